@@ -1,0 +1,99 @@
+"""Everything a backend or reader may do to the outside world."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, ParamSpec, Protocol, TypedDict, TypeVar, Unpack
+
+from forage.core.host import Host
+from forage.core.http import Http
+from forage.core.programs import Completed, Program
+from forage.core.settings import Secret, Setting, Value
+
+P = ParamSpec("P")
+R = TypeVar("R")
+V = TypeVar("V", bound=Value)
+
+
+class RunOptions(TypedDict, total=False):
+    stdin: bytes
+    env: Mapping[str, str | None]
+    """Changes to the inherited environment; None removes a variable. Secrets go here, never in `args`."""
+    cwd: Path
+    reaches: str
+    """The URL that the program will contact. It is checked first, and the child gets its proxy."""
+    timeout: float
+    max_bytes: int
+    """Cap on standard output. Default: 50 MiB."""
+
+
+class Context(Protocol):
+    """Made for one call and one config section, such as `backends.brave`."""
+
+    @property
+    def http(self) -> Http: ...
+
+    @property
+    def host(self) -> Host:
+        """Credentials that it hands out are already concealed."""
+        ...
+
+    @property
+    def memory(self) -> dict[str, Any]:
+        """This section's scratch space for the life of the process, such as a discovered model."""
+        ...
+
+    @property
+    def clones(self) -> Path:
+        """The store's folder for repository clones. It may not exist yet."""
+        ...
+
+    def section(self, name: str) -> "Context":
+        """The same call seen from another config section, such as `backends.gemini`."""
+        ...
+
+    def setting(self, setting: Setting[V]) -> V: ...
+
+    def origin(self, setting: Setting[Value]) -> str | None:
+        """Where the user set it (a variable's or file's name), or None. Resolves no secret."""
+        ...
+
+    async def secret(self, secret: Secret) -> str:
+        """Its value, concealed from all output. Raises `auth`, naming the remedy, when it is not set."""
+        ...
+
+    def conceal(self, value: str) -> None:
+        """Keep `value` out of every error, record and reply."""
+        ...
+
+    def endpoint(self, url: str) -> str:
+        """`url` after this section's endpoint overrides. `http` does this itself; programs need it."""
+        ...
+
+    async def route(self, url: str) -> str:
+        """Check `url` as a request would be checked. Returns its proxy's URL, or "" for a direct route."""
+        ...
+
+    def which(self, program: Program) -> str | None: ...
+
+    async def run(self, program: Program, args: Sequence[str], **options: Unpack[RunOptions]) -> Completed:
+        """Run to the end, whatever the exit code. Cancellation or the deadline ends its process group."""
+        ...
+
+    async def run_module(self, module: str, args: Sequence[str], **options: Unpack[RunOptions]) -> Completed:
+        """As `run`, for one of our own modules in a Python that can be killed."""
+        ...
+
+    def scratch(self) -> AbstractContextManager[Path]:
+        """A private empty folder, removed afterwards."""
+        ...
+
+    async def offload(self, work: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
+        """Run CPU or disk work off the event loop."""
+        ...
+
+    def remaining(self) -> float:
+        """Seconds until the call's deadline."""
+        ...
+
+    def progress(self, text: str) -> None: ...

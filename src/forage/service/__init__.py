@@ -1,0 +1,1 @@
+"""Wires config, transport, backends, readers and the store into whole calls."""

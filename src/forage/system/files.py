@@ -1,0 +1,44 @@
+"""Private files that are either whole or absent."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+TEMP_SUFFIX = ".part"
+
+
+def make_private_dir(path: Path) -> None:
+    """Unlike `mkdir(parents=True)`, this gives the parents that it creates the same mode."""
+    if not path.is_dir():
+        if path.parent != path:
+            make_private_dir(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+
+
+def write_atomic(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """Replace `path` in one step, with mode 0600. `durable` waits until the bytes are on disk."""
+    make_private_dir(path.parent)
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=TEMP_SUFFIX)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        Path(name).replace(path)
+    except BaseException:
+        with suppress(OSError):
+            Path(name).unlink()
+        raise
+
+
+@contextmanager
+def locked(path: Path, timeout: float = 10.0) -> Iterator[None]:
+    """Hold the lock file `path` against other processes and threads. Blocks; raises `TimeoutError`."""
+    from filelock import FileLock
+
+    make_private_dir(path.parent)
+    with FileLock(path, timeout=timeout, mode=0o600).acquire(poll_interval=0.005):
+        yield
