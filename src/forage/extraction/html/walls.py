@@ -1,0 +1,148 @@
+"""Telling a bot wall from a page.
+
+A wall is known by its markup together with having almost no text: ordinary pages load the same
+vendors' scripts, and articles quote the same words.
+"""
+
+import re
+
+import turbohtml
+
+from forage.core.errors import ForageError
+
+_MOST_TEXT = 1500
+# Marks that ordinary pages carry too (a sensor script, a form's CAPTCHA) need a nearly empty page.
+_MOST_TEXT_WHEN_UNSURE = 400
+
+_SURE = {
+    "a Cloudflare challenge": (
+        "#challenge-error-text, #challenge-running, #challenge-stage, #cf-challenge-running, #cf-please-wait,"
+        " .cf-browser-verification, form[action*='__cf_chl']"
+    ),
+    "a Cloudflare block page": "#cf-error-details [data-translate^=block], #cf-wrapper .cf-captcha-container",
+    "a DataDome challenge": "script[src*='captcha-delivery.com'], iframe[src*='captcha-delivery.com']",
+    "a PerimeterX challenge": "#px-captcha, script[src*='captcha.px-cdn.net'], meta[content='px-captcha']",
+    "an Akamai challenge": "#sec-if-cpt-container, #sec-cpt-if, script[src*='/_sec/cp_challenge/']",
+    "an Imperva challenge": "iframe[src*='_Incapsula_Resource'], #distil_ident_block, #distilIdentificationBlock",
+    "an Anubis challenge": "script#anubis_challenge, script[src*='/.within.website/x/cmd/anubis/']",
+    "a DDoS-Guard challenge": "script[src*='/.well-known/ddos-guard/js-challenge'], #ddg-captcha",
+    "a Sucuri block page": "link[href*='sucuri.net/'][href*='block']",
+    "Google's CAPTCHA": "form#captcha-form, form[action*='/sorry/']",
+    "Google's JavaScript wall": (
+        "noscript [href*='/httpservice/retry/enablejs'], meta[content*='/httpservice/retry/enablejs']"
+    ),
+    "Google's consent wall": "form[action*='//consent.google.'], form[action*='//consent.youtube.']",
+    "DuckDuckGo's challenge": "form[action*='anomaly.js'], .anomaly-modal__modal",
+    "Reddit's JavaScript challenge": "input[name=js_challenge], form[action*=js_challenge]",
+    "a CAPTCHA": "form[action*='/errors/validateCaptcha'], #b_captcha, meta[content*='/.well-known/sgcaptcha']",
+}
+_SURE_SCRIPTS = {
+    "a Cloudflare challenge": re.compile(r"\b_cf_chl_opt\s*="),
+    "a DataDome challenge": re.compile(r"captcha-delivery\.com"),
+    "an AWS WAF challenge": re.compile(
+        r"\bgokuProps\s*=|AwsWafIntegration\.(?:checkForceRefresh|saveReferrer)"
+    ),
+    "an Akamai challenge": re.compile(r"bm-verify"),
+    "a Vercel checkpoint": re.compile(r"/\.well-known/vercel/security/"),
+    "a Sucuri challenge": re.compile(r"sucuri_cloudproxy_js"),
+    "a Kasada challenge": re.compile(r"window\.KPSDK\s*=\s*\{\};\s*KPSDK\.now"),
+    "Reddit's JavaScript challenge": re.compile(r"\bjs_challenge\b"),
+}
+_WIDGETS = (
+    ".g-recaptcha, .h-captcha, .cf-turnstile, .geetest_holder, .smart-captcha, .frc-captcha, altcha-widget,"
+    " #captcha, .captcha, #captcha-container, iframe[src*=captcha], img[src*=captcha], form[action*=captcha]"
+)
+_FIELDS = "textarea:not([name*=captcha]), input[type=password], input[type=email]"
+# A whole title, and words that the page must hold beside it.
+_TITLES = {
+    "a Cloudflare challenge": (r"just a moment(?:\.\.\.|…)", ""),
+    "a Cloudflare block page": (r"(?:attention required!|access denied) \|.*cloudflare.*", ""),
+    "a Vercel checkpoint": (r"vercel security checkpoint", ""),
+    "an Anubis challenge": (r"making sure you.re not a bot!", ""),
+    "a PerimeterX challenge": (r"access to this page has been denied\.?", ""),
+    "an Imperva challenge": (r"pardon our interruption\W*", ""),
+    "an Akamai block page": (r"access denied", r"reference\s*#\s*\d+\.\w+"),
+    "a Fastly challenge": (r"client challenge", r"javascript|browser"),
+    "an F5 block page": (r"request rejected", r"support id"),
+    "a CloudFront block page": (r"error: the request could not be satisfied", r"request blocked"),
+    "Reddit's block page": (r"blocked|reddit.*|", r"blocked by network security|due to a network policy"),
+}
+_ASKS_FOR_A_HUMAN = re.compile(
+    r"(?:verify(?:ing)?|confirm|prove)(?: that)? you(?: are|.re) (?:a |not a )?(?:human|robot|bot)\b"
+    r"|checking (?:your browser|if the site connection is secure)|are you a (?:robot|human)\?",
+    re.I,
+)
+_NOT_TEXT = frozenset({"script", "style", "template", "svg", "head"})
+
+
+def _little_text(page: turbohtml.Node) -> str | None:
+    """The page's text, or None as soon as there is more than any wall has."""
+    found: list[str] = []
+    size = 0
+    pending = [iter(page)]
+    while pending:
+        node = next(pending[-1], None)
+        if node is None:
+            pending.pop()
+        elif isinstance(node, turbohtml.Text):
+            if words := " ".join(node.data.split()):
+                found.append(words)
+                size += len(words)
+                if size > _MOST_TEXT:
+                    return None
+        elif isinstance(node, turbohtml.Element) and node.tag not in _NOT_TEXT:
+            pending.append(iter(node))
+    return " ".join(found)
+
+
+def wall_name(page: turbohtml.Document) -> str:
+    """What kind of wall `page` is, as a phrase for a message; empty for a real page."""
+    text = _little_text(page)
+    if text is None:
+        return ""
+    for name, selector in _SURE.items():
+        if page.select_one(selector):
+            return name
+    scripts = "\n".join(f"{script.attr('src', '')} {script.text}" for script in page.iter_elements("script"))
+    # Code on the page makes it a note about these things.
+    if page.select_one("pre") and len(text) > _MOST_TEXT_WHEN_UNSURE:
+        return ""
+    for name, mark in _SURE_SCRIPTS.items():
+        if mark.search(scripts):
+            return name
+    heading = page.select_one("title")
+    title = " ".join(heading.text.lower().split()) if heading else ""
+    for name, (whole_title, words) in _TITLES.items():
+        if (
+            re.fullmatch(whole_title, title)
+            and re.search(words, text, re.I)
+            and not page.select_one("article")
+        ):
+            return name
+    if len(text) > _MOST_TEXT_WHEN_UNSURE or page.select_one("pre, article"):
+        return ""
+    if page.select_one(_WIDGETS) and not page.select_one(_FIELDS):
+        return "a CAPTCHA"
+    if not text and page.select_one("script[src*='_Incapsula_Resource']") and not page.select_one("body *"):
+        return "an Imperva challenge"
+    if scripts and _ASKS_FOR_A_HUMAN.search(text):
+        return "a bot check"
+    return ""
+
+
+def wall_error(name: str) -> ForageError:
+    # None of the wall's own text is repeated: some print the user's IP address.
+    return ForageError(
+        "blocked",
+        f"The site answered with a bot wall ({name}) instead of the page.",
+        hint="Look for another copy (an API, a repository, a mirror), or save the page from a browser.",
+    )
+
+
+def shell_error() -> ForageError:
+    return ForageError(
+        "blocked",
+        "The page is an empty script shell: its content is drawn by JavaScript, which forage does not run.",
+        hint="Look for the same content as Markdown (llms.txt, the repository, an API), or save the page "
+        "from a browser.",
+    )
