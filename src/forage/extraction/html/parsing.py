@@ -12,7 +12,10 @@ def parse(data: bytes | str, content_type: str | None = None) -> turbohtml.Docum
     if isinstance(data, str):
         return turbohtml.parse(data.removeprefix("\ufeff"), positions=False)
     declared = _CHARSET.search(content_type or "")
-    return turbohtml.parse(data, encoding=declared and declared[1], detect_encoding=True, positions=False)
+    try:
+        return turbohtml.parse(data, encoding=declared and declared[1], detect_encoding=True, positions=False)
+    except LookupError:  # The standard treats an unknown label as none.
+        return parse(data)
 
 
 def decode_text(data: bytes, content_type: str | None, *, html: bool) -> str:
