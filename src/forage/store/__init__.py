@@ -1,0 +1,161 @@
+"""Snapshots, search records and clones: plain files that any number of processes may share."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from forage.core import ForageError, Reading, Snapshot, Validators
+from forage.store import addresses, inventory, lookup, searches, snapshots, usage
+from forage.store.changes import Diff, compare, count_changes
+from forage.store.folders import Folders
+from forage.store.inventory import Entry, EntryKind
+
+__all__ = ["KINDS", "Diff", "Entry", "EntryKind", "Latest", "Store", "count_changes"]
+
+KINDS: tuple[EntryKind, ...] = ("page", "search", "clone")
+
+
+@dataclass(frozen=True)
+class Latest:
+    """What a URL gave at the time `checked`."""
+
+    snapshot: Snapshot
+    checked: float
+    validators: Validators | None
+    reusable: bool
+
+
+class Store:
+    """Every method blocks on the disk. `variant` tells apart readings of one URL, such as by mode."""
+
+    def __init__(self, root: Path) -> None:
+        self._folders = Folders(root.absolute())
+        self.root = self._folders.root
+        self.clones = self._folders.clones
+        self.state = self._folders.state
+
+    def save(self, url: str, variant: str, reading: Reading, *, session: str = "") -> Snapshot:
+        """Keep a reading. The same address and Markdown give the same snapshot again."""
+        folders = self._folders
+        with folders.writing():
+            snapshot = snapshots.write(folders, reading.url or url, variant, reading)
+            addresses.remember(
+                folders,
+                url,
+                variant,
+                snapshot.id,
+                reading.validators,
+                reusable=reading.reusable and not reading.images,
+            )
+            if snapshot.url != url:
+                # Asked for directly, the final address may go to another reader: findable, not reusable.
+                known = addresses.last_visit(folders, snapshot.url, variant)
+                if known is None or known.id != snapshot.id:
+                    addresses.remember(folders, snapshot.url, variant, snapshot.id, None, reusable=False)
+        self.mark_used(snapshot.id, session)
+        return snapshot
+
+    def latest(self, url: str, variant: str) -> Latest | None:
+        with self._folders.reading(), suppress(FileNotFoundError):
+            if visit := addresses.last_visit(self._folders, url, variant):
+                snapshot = snapshots.read(self._folders, visit.id)
+                if snapshots.is_intact(snapshot):
+                    return Latest(snapshot, visit.checked, visit.validators, visit.reusable)
+        return None
+
+    def confirm(self, url: str, variant: str, *, session: str = "") -> None:
+        """The server says that the latest snapshot is still current."""
+        with self._folders.writing():
+            if visit := addresses.last_visit(self._folders, url, variant):
+                addresses.remember(
+                    self._folders, url, variant, visit.id, visit.validators, reusable=visit.reusable
+                )
+                self.mark_used(visit.id, session)
+
+    def mark_used(self, id: str, session: str = "") -> None:
+        usage.mark(self._folders, id, session)
+
+    def load(self, id: str) -> Snapshot:
+        """A page or a search, by its id, the start of its id, its path or its URL."""
+        with self._folders.reading():
+            kind, found = lookup.resolve(self._folders, id)
+            try:
+                return (snapshots.read if kind == "page" else searches.read)(self._folders, found)
+            except FileNotFoundError:
+                raise lookup.missing(f'with the id "{found}"') from None
+
+    def record_search(self, record: dict[str, Any], *, session: str = "") -> Path:
+        """The file's stem is the search's id. `query` becomes its title, and `load` gives its `text`."""
+        with self._folders.writing():
+            path = searches.write(self._folders, record)
+        self.mark_used(path.stem, session)
+        return path
+
+    def entries(self, *, kinds: Sequence[EntryKind] = KINDS, session: str = "") -> list[Entry]:
+        """Newest first, after those that the conversation `session` used."""
+        with self._folders.reading():
+            return inventory.entries(self._folders, tuple(kinds), session)
+
+    def entry(self, id: str) -> Entry:
+        """As `load` finds it, or a clone by its id or path."""
+        with self._folders.reading():
+            return inventory.describe(self._folders, *lookup.resolve(self._folders, id, clones=True))
+
+    def remove(self, id: str) -> Entry:
+        entry = self.entry(id)
+        self._delete([entry])
+        return entry
+
+    def prune(
+        self,
+        *,
+        older_than: float | None = None,
+        max_bytes: int | None = None,
+        kinds: Sequence[EntryKind] = KINDS,
+        dry_run: bool = False,
+    ) -> list[Entry]:
+        """Remove what was not used for `older_than` seconds, then the least recently used until the
+        rest takes at most `max_bytes`. With neither, only the leavings of killed writers go.
+        """
+        now, doomed = time.time(), []
+        entries = sorted(self.entries(kinds=kinds), key=lambda entry: entry.used)
+        size = sum(entry.size for entry in entries)
+        for entry in entries:
+            idle = older_than is not None and now - entry.used >= older_than
+            if idle or (max_bytes is not None and size > max_bytes):
+                doomed.append(entry)
+                size -= entry.size
+        if not dry_run:
+            self._delete(doomed)
+            with self._folders.removing():
+                inventory.tidy(self._folders)
+        return doomed
+
+    def diff(self, old: str, new: str = "") -> Diff:
+        """Compare two snapshots or, given one, that one with the version stored before it."""
+        first = self.load(old)
+        if new:
+            return compare(first, self.load(new))
+        with self._folders.reading():
+            variant = snapshots.read_variant(self._folders, first.id)
+            ids = lookup.versions(self._folders, first.url) if first.url else []
+            ids = [id for id in ids if snapshots.read_variant(self._folders, id) == variant]
+            visit = addresses.last_visit(self._folders, first.url, variant)
+        others = [id for id in ids if id != first.id]
+        if not others:
+            raise ForageError(
+                "not_found",
+                f"The store has no other version of {first.url or first.id}.",
+                "Refresh the page, or name two ids.",
+            )
+        # A page that went back to earlier content is current under its old id.
+        earlier = others if visit and visit.id == first.id else ids[ids.index(first.id) + 1 :]
+        return compare(self.load(earlier[0]), first) if earlier else compare(first, self.load(others[-1]))
+
+    def _delete(self, entries: list[Entry]) -> None:
+        with self._folders.removing():
+            for entry in entries:
+                inventory.delete(self._folders, entry)

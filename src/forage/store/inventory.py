@@ -1,0 +1,149 @@
+"""Listing and removing what a store holds: pages, searches and clones."""
+
+import os
+import shutil
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from forage.store import addresses, searches, snapshots, usage
+from forage.store.folders import Folders, is_abandoned, names_in
+
+EntryKind = Literal["page", "search", "clone"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One stored thing. A clone's id is `<host>/<owner>/<repo>@<ref>`; a search's title is its query.
+
+    `time` is when it was stored and `used` when it was last read, in seconds since 1970; `size` is in bytes.
+    """
+
+    kind: EntryKind
+    id: str
+    title: str
+    url: str
+    path: Path
+    time: float
+    used: float
+    size: int
+    in_session: bool = False
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"path": str(self.path)}
+
+
+def page_ids(folders: Folders) -> list[str]:
+    return [name[:-3] for name in names_in(folders.pages) if name.endswith(".md")]
+
+
+def search_ids(folders: Folders) -> list[str]:
+    return [name[:-5] for name in names_in(folders.searches) if name.endswith(".json")]
+
+
+def clone_ids(folders: Folders) -> list[str]:
+    found = (path.relative_to(folders.clones) for path in folders.clones.glob("*/*/*@*") if path.is_dir())
+    return [path.as_posix() for path in found if not path.name.endswith(".part")]
+
+
+def describe(folders: Folders, kind: EntryKind, id: str, session: frozenset[str] = frozenset()) -> Entry:
+    if kind == "clone":
+        path = folders.clones / id
+        files = _stats(Path(folder, name) for folder, _, names in os.walk(path) for name in names)
+        stored = max((file.st_mtime for file in files), default=path.stat().st_mtime)
+        used = max(stored, path.stat().st_mtime)
+        url = f"https://{id.partition('@')[0]}"
+        return Entry(kind, id, id.partition("/")[2], url, path, stored, used, sum(f.st_size for f in files))
+    if kind == "search":
+        search = searches.read(folders, id)
+        title, when, size = search.document.title, search.fetched, search.path.stat().st_size
+        return Entry(kind, id, title, "", search.path, when, when, size, id in session)
+    path = snapshots.page_path(folders, id)
+    fields = snapshots.read_fields(path)
+    files = _stats(iter(_page_files(folders, id)))
+    return Entry(
+        kind,
+        id,
+        fields.get("title", ""),
+        fields.get("url", ""),
+        path,
+        snapshots.fetched_time(fields, path),
+        max((file.st_mtime for file in files), default=0.0),
+        sum(file.st_size for file in files),
+        id in session,
+    )
+
+
+def entries(folders: Folders, kinds: tuple[EntryKind, ...], session: str) -> list[Entry]:
+    used = usage.ids_in(usage.session_path(folders, session)) if session else frozenset()
+    listers = {"page": page_ids, "search": search_ids, "clone": clone_ids}
+    found = []
+    for kind in kinds:
+        for id in listers[kind](folders):
+            with suppress(FileNotFoundError):  # Another process removed it meanwhile.
+                found.append(describe(folders, kind, id, used))
+    return sorted(found, key=lambda entry: (not entry.in_session, -entry.time, -entry.used))
+
+
+def delete(folders: Folders, entry: Entry) -> None:
+    if entry.kind == "page":
+        for path in _page_files(folders, entry.id):
+            path.unlink(missing_ok=True)
+    elif entry.kind == "search" or entry.path.is_symlink():
+        entry.path.unlink(missing_ok=True)
+    else:
+        _remove_tree(entry.path)
+
+
+def tidy(folders: Folders) -> None:
+    """Remove what killed writers left, and the records of things that are gone."""
+    for folder in (folders.staging, folders.state):
+        folders.sweep(folder)
+    for clone in folders.clones.glob("*/*/*.part"):
+        with suppress(OSError):
+            if time.time() - clone.stat().st_mtime > 86_400 and clone.is_dir() and not clone.is_symlink():
+                _remove_tree(clone)
+    pages = set(page_ids(folders))
+    leftovers = [
+        folder / name
+        for folder in (folders.pages, folders.originals)
+        for name in names_in(folder)
+        if snapshots.is_companion(name) and name.partition(".")[0] not in pages
+    ]
+    for name in names_in(folders.urls):
+        visit = addresses.read_visit(folders.urls / name)
+        if visit and visit.id not in pages:
+            leftovers.append(folders.urls / name)
+    stored = pages.union(search_ids(folders))
+    sessions = (folders.sessions / name for name in names_in(folders.sessions))
+    leftovers += [path for path in sessions if stored.isdisjoint(usage.ids_in(path))]
+    for path in leftovers:
+        with suppress(FileNotFoundError):
+            if is_abandoned(path):
+                path.unlink()
+
+
+def _page_files(folders: Folders, id: str) -> list[Path]:
+    """The Markdown is first, so an interrupted removal leaves no page without its parts."""
+    original = snapshots.read_original(folders, id)
+    return [snapshots.page_path(folders, id), *filter(None, [original]), snapshots.sidecar_path(folders, id)]
+
+
+def _stats(paths: Iterator[Path]) -> list[os.stat_result]:
+    found = []
+    for path in paths:
+        with suppress(FileNotFoundError):
+            found.append(path.lstat())
+    return found
+
+
+def _remove_tree(root: Path) -> None:
+    if os.name == "nt":  # Git makes its objects read-only, which stops Windows from deleting them.
+        for path in root.rglob("*"):
+            if not path.is_symlink():
+                path.chmod(stat.S_IWRITE)
+    shutil.rmtree(root)

@@ -1,0 +1,76 @@
+"""Finding the stored thing that a model or a person means."""
+
+import re
+
+from forage.core import ForageError, one_line
+from forage.store import addresses, inventory, searches, snapshots
+from forage.store.folders import Folders, names_in
+from forage.store.inventory import EntryKind
+
+# Only names of this shape become paths, so no id can lead out of the store.
+_NAME = re.compile(r"\w[\w .-]{0,99}")
+_SHORTEST_PREFIX = 4
+
+
+def resolve(folders: Folders, reference: str, *, clones: bool = False) -> tuple[EntryKind, str]:
+    """`reference` is an id, the start of one, the path of a stored file, or a stored URL."""
+    reference = reference.strip().strip("\"'`<>")
+    if re.match(r"(?i)(?:https?|file)://", reference):
+        return "page", _by_url(folders, reference)
+    if clones:
+        path = reference.replace("\\", "/").rstrip("/")
+        for id in inventory.clone_ids(folders):
+            if path == id or path.endswith(f"/{id}"):
+                return "clone", id
+    name = re.split(r"[/\\]", reference)[-1].removesuffix(".md").removesuffix(".json")
+    if _NAME.fullmatch(name) and (found := _by_name(folders, name) or _by_name(folders, name.lower())):
+        return found
+    raise missing(f'with the id "{one_line(reference, 80)}"')
+
+
+def _by_name(folders: Folders, name: str) -> tuple[EntryKind, str] | None:
+    if snapshots.page_path(folders, name).is_file():
+        return "page", name
+    if searches.record_path(folders, name).is_file():
+        return "search", name
+    if len(name) < _SHORTEST_PREFIX:
+        return None
+    found: list[tuple[EntryKind, str]] = []
+    found += [("page", id) for id in inventory.page_ids(folders) if id.startswith(name)]
+    found += [("search", id) for id in inventory.search_ids(folders) if id.startswith(name)]
+    if len(found) > 1:
+        some = ", ".join(sorted(id for _, id in found)[:5])
+        raise ForageError("bad_request", f'Several ids start with "{name}": {some}.', "Give the whole id.")
+    return found[0] if found else None
+
+
+def _by_url(folders: Folders, reference: str) -> str:
+    url = reference.partition("#")[0]
+    for spelling in (url, url[:-1] if url.endswith("/") else f"{url}/"):
+        for visit in addresses.visits(folders, spelling):
+            if snapshots.page_path(folders, visit.id).exists():
+                return visit.id
+    if older := versions(folders, url):
+        return older[0]
+    raise missing(f"for {one_line(url, 200)}")
+
+
+def versions(folders: Folders, url: str) -> list[str]:
+    """The ids of all snapshots of `url`, the last stored first."""
+    paths = (folders.pages / name for name in names_in(folders.pages) if name.endswith(".md"))
+    found = []
+    for path in paths:
+        try:
+            if (fields := snapshots.read_fields(path)).get("url") == url:
+                found.append((snapshots.fetched_time(fields, path), path.stat().st_mtime_ns, path.stem))
+        except FileNotFoundError:
+            continue
+    return [id for *_, id in sorted(found, reverse=True)]
+
+
+def missing(what: str) -> ForageError:
+    return ForageError(
+        "not_found",
+        f"The store has nothing {what}.",
+        "Fetch the page, or leave out the id and give a focus to search everything stored.",
+    )
