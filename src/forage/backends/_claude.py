@@ -1,0 +1,107 @@
+"""Running the user's Claude Code with one tool, and nothing else that a prompt could reach."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from forage.backends._faults import TRY_AGAIN
+from forage.core import Completed, Context, Endpoint, ForageError, Kind, Setting, one_line
+from forage.core.programs import CLAUDE
+
+LABEL = "Claude Code"
+ORIGIN = "https://api.anthropic.com"
+MODEL = Setting("model", "haiku", help="The model that Claude Code searches and fetches with.", project=True)
+ENDPOINT = Endpoint(ORIGIN, help="Given to Claude Code as ANTHROPIC_BASE_URL.")
+
+_KINDS: dict[str, Kind] = {
+    "authentication_failed": "auth",
+    "rate_limit": "quota",
+    "billing_error": "quota",
+    "invalid_request": "bad_request",
+}
+_HINTS: dict[Kind, str] = {
+    "auth": "Run `claude` and sign in with `/login`.",
+    "quota": "Wait for the plan's limit to reset, or use another backend.",
+    "bad_request": "Check `backends.claude-bridge.model`.",
+}
+_UPDATE = "Update it with `claude update`."
+
+
+@dataclass(frozen=True)
+class Run:
+    """`outputs` holds what each tool call gave: an object, or a string when it was denied or failed."""
+
+    outputs: list[Any]
+    answer: str
+    failure: ForageError | None
+
+
+async def run(ctx: Context, tool: str, system_prompt: str, prompt: str, *, turns: int) -> Run:
+    """`prompt` goes on standard input only. `system_prompt` is an argument, so it must be our own text."""
+    model = ctx.setting(MODEL)
+    # On Windows `claude` is a batch file, whose arguments a shell reads.
+    if not re.fullmatch(r"\w[\w.:/@\[\]-]*", model):
+        raise ForageError("config", f"{one_line(model)!r} is not a model's name.", hint=_HINTS["bad_request"])
+    args = [
+        *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
+        # --tools confines and --allowedTools permits: either is useless alone.
+        *(f"--tools={tool}", f"--allowedTools={tool}", "--permission-mode", "dontAsk"),
+        *("--strict-mcp-config", "--setting-sources=", "--disable-slash-commands"),
+        *("--no-session-persistence", "--max-turns", str(turns), "--model", model),
+        f"--system-prompt={system_prompt}",
+    ]
+    env: dict[str, str | None] = {
+        "ENABLE_CLAUDEAI_MCP_SERVERS": "0",
+        # This and `client_composed` each stop `@/some/path` in a prompt from attaching that file.
+        "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+        # It would be billed in place of the subscription.
+        "ANTHROPIC_API_KEY": None,
+        "CLAUDECODE": None,
+    }
+    if base_url := ctx.setting(ENDPOINT):
+        env["ANTHROPIC_BASE_URL"] = base_url
+    message = {"type": "user", "client_composed": True, "message": {"role": "user", "content": prompt}}
+    with ctx.scratch() as empty:
+        done = await ctx.run(
+            CLAUDE,
+            args,
+            stdin=json.dumps(message).encode() + b"\n",
+            env=env,
+            cwd=empty,
+            reaches=ctx.endpoint(ORIGIN),
+        )
+    return _read(done, tool)
+
+
+def _read(done: Completed, tool: str) -> Run:
+    outputs: list[Any] = []
+    code = ""
+    for line in done.stdout.split(b"\n"):
+        try:
+            event = json.loads(line)
+        except (ValueError, RecursionError):
+            continue
+        match event:
+            case {"type": "system", "subtype": "init", "tools": list(tools)} if any(
+                name != tool for name in tools
+            ) or event.get("mcp_servers"):
+                message = f"{LABEL} was not confined to {tool}, so its reply was dropped."
+                raise ForageError("unsupported", message, hint=_UPDATE)
+            case {"type": "user", "tool_use_result": output}:
+                outputs.append(output)
+            case {"type": "assistant", "error": str(code)}:
+                pass
+            case {"type": "result"}:
+                said = str(event.get("result") or "")
+                if not event.get("is_error"):
+                    return Run(outputs, said, None)
+                kind = _KINDS.get(code, "transient")
+                reason = one_line(said or code or str(event.get("subtype"))).rstrip(".")
+                return Run(
+                    outputs, "", ForageError(kind, f"{LABEL} failed: {reason}.", _HINTS.get(kind, TRY_AGAIN))
+                )
+    reason = one_line(done.stderr).rstrip(".") or "no message"
+    outdated = "unknown option" in reason
+    message = f"{LABEL} ended without a result (exit code {done.code}): {reason}."
+    raise ForageError("unsupported" if outdated else "transient", message, _UPDATE if outdated else TRY_AGAIN)

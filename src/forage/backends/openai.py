@@ -1,0 +1,35 @@
+"""OpenAI's web search tool, with an API key or pi's "Sign in with ChatGPT"."""
+
+from forage.backends._answers import unapplied
+from forage.backends._responses import CONTEXT_SIZE, Responses, openai_body, openai_takes_domains
+from forage.backends._vendor import Vendor
+from forage.core import Backend, Context, Endpoint, Findings, Query, Secret, Setting
+
+DEFAULT_MODEL = "gpt-6-luna"
+
+KEY = Secret("api_key", env="OPENAI_API_KEY", help="Create one at https://platform.openai.com/api-keys")
+MODEL = Setting("model", "", help=f"Default: the active OpenAI model, else {DEFAULT_MODEL}.", project=True)
+ENDPOINT = Endpoint("https://api.openai.com")
+OPENAI = Vendor("OpenAI", "openai", "openai", "https://api.openai.com/v1", ENDPOINT, KEY)
+
+
+async def search(query: Query, ctx: Context) -> Findings:
+    connection = await OPENAI.connect(ctx, vendor_key=query.vendor_key)
+    model = ctx.setting(MODEL) or connection.active or DEFAULT_MODEL
+    answer = await Responses().ask(
+        ctx, connection, f"{connection.root}/responses", openai_body(query, ctx, model)
+    )
+    return answer.findings(model, unapplied(query, domains=openai_takes_domains(query)))
+
+
+BACKEND = Backend(
+    label=OPENAI.label,
+    access="vendor",
+    endpoint=ENDPOINT,
+    search=search,
+    settings=(KEY, MODEL, CONTEXT_SIZE),
+    availability=OPENAI.availability,
+    providers=(OPENAI.provider,),
+    rank=15,
+    slow=True,
+)
