@@ -1,5 +1,6 @@
 """What a search backend is asked, answers and declares."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -9,6 +10,7 @@ from forage.core.programs import Program
 from forage.core.settings import Endpoint, Setting, Value
 
 Recency = Literal["day", "week", "month", "year"]
+RECENCY_DAYS: dict[Recency, int] = {"day": 1, "week": 7, "month": 31, "year": 366}
 Filter = Literal["recency", "domains"]
 # In the order that `auto` tries them. A "vendor" key is spent only when its model is active or it is named.
 Access = Literal["subscription", "self-hosted", "key", "free", "scraped", "vendor"]
@@ -47,11 +49,21 @@ class Citation:
 
 
 @dataclass(frozen=True)
+class Pace:
+    """At least `gap` seconds between searches, and at most `count` in `window` seconds."""
+
+    gap: float = 0.0
+    count: int = 0
+    window: float = 0.0
+
+
+@dataclass(frozen=True)
 class Findings:
     """No hits means that the service said so: a reply that cannot be read is an error.
 
     `answer` is a model's text without citation markers; the caller numbers and inserts `citations`.
     `unapplied` names the filters that this query asked for and the service could not take.
+    `pace` is the rate that the reply allows this account, and `rest` the seconds until it may search again.
     """
 
     hits: tuple[Hit, ...]
@@ -60,6 +72,8 @@ class Findings:
     model: str = ""
     unapplied: tuple[Filter, ...] = ()
     notes: tuple[str, ...] = ()
+    pace: Pace | None = None
+    rest: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -68,15 +82,8 @@ class Availability:
 
     access: Access
     source: str = ""
-
-
-@dataclass(frozen=True)
-class Pace:
-    """At least `gap` seconds between searches, and at most `count` in `window` seconds."""
-
-    gap: float = 0.0
-    count: int = 0
-    window: float = 0.0
+    # As `Backend.slow`, for a backend that is slow only under some settings.
+    slow: bool = False
 
 
 @dataclass(frozen=True)
@@ -107,3 +114,14 @@ class Backend:
     rest_when_blocked: float = 300.0
     # A model that writes an answer takes far longer than a list of results.
     slow: bool = False
+
+
+_CODE = re.compile(
+    r"^[ \t]*(`{3,}+|~{3,}+)[^`\n]*\n.*?(?:^[ \t]*\1[`~]*|\Z)|(?<!`)(`++)[^\n]+?(?<!`)\2(?!`)",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+def code_spans(answer: str) -> list[tuple[int, int]]:
+    """Where a written answer has fenced or inline code, in which `[1]` is an index and not a citation."""
+    return [match.span() for match in _CODE.finditer(answer)]

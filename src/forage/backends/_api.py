@@ -1,0 +1,108 @@
+"""What the JSON search services have in common."""
+
+from collections.abc import Callable
+from typing import Any
+
+from forage.core import Context, ForageError, Hit, Kind, Reply, Secret, one_line
+
+_WALL_SAMPLE = 200_000
+_KINDS: dict[str, Kind] = {
+    "400": "bad_request",
+    "401": "auth",
+    "402": "quota",
+    "403": "auth",
+    "422": "bad_request",
+    "429": "quota",
+}
+
+
+def rows(value: Any) -> list[Any]:
+    """`value`, which must be a list: an object or a string in its place would loop as if it were empty."""
+    if not isinstance(value, list):
+        raise TypeError("not a list")
+    return value
+
+
+def hit(url: Any, title: Any = None, snippet: Any = None, date: Any = None) -> Hit:
+    """Only the address is required. A snippet may be a list of excerpts."""
+    if not isinstance(url, str):
+        raise TypeError("not an address")
+    if isinstance(snippet, list):
+        snippet = " … ".join(filter(None, map(optional_text, snippet)))
+    return Hit(url, optional_text(title), optional_text(snippet), optional_text(date))
+
+
+def optional_text(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def field(body: Any, *path: str) -> Any:
+    """The value at `path` in an error body, which may have any shape."""
+    for key in path:
+        body = body.get(key) if isinstance(body, dict) else None
+    return body
+
+
+async def bearer(ctx: Context, key: Secret) -> dict[str, str]:
+    return {"Authorization": f"Bearer {await ctx.secret(key)}"}
+
+
+def rejected_key(reply: Reply, ctx: Context, key: Secret) -> ForageError:
+    return ForageError(
+        "auth",
+        f"{reply.service} rejected the API key from {ctx.origin(key)} (HTTP {reply.status}).",
+        hint=f"Replace it. {key.help}",
+    )
+
+
+def used_up(reply: Reply, hint: str, wait: float | None = None) -> ForageError:
+    """In our own words, since some services' text urges an agent to pay."""
+    asked = reply.retry_after
+    return ForageError(
+        "quota",
+        f"{reply.service} has reached its rate limit or quota (HTTP {reply.status}).",
+        hint=hint,
+        retry_after=wait if asked is None else asked,
+    )
+
+
+def failed_inside_200(reply: Reply, code: Any, said: Any) -> ForageError:
+    """For a service that puts its real status in the body."""
+    kind = _KINDS.get(str(code), "transient")
+    detail = one_line(" ".join(str(part) for part in (code, said) if part), 200)
+    return ForageError(
+        kind,
+        f"{reply.service} reported an error: {detail or 'no reason given'}",
+        hint="Check its API key." if kind == "auth" else "Try again later, or another backend.",
+        retry_after=reply.retry_after,
+    )
+
+
+def challenge(reply: Reply) -> ForageError | None:
+    """A firewall's page in place of the API's reply, whatever its status: not a verdict on the key."""
+    if not reply.body.lstrip().startswith(b"<") or reply.status == 429:
+        return None
+    from forage.extraction.html import is_bot_wall
+
+    if reply.headers.get("cf-mitigated") == "challenge" or is_bot_wall(reply.body[:_WALL_SAMPLE]):
+        return ForageError(
+            "blocked",
+            f"{reply.service} answered with a bot challenge (HTTP {reply.status}).",
+            hint="Try another backend, or another network.",
+        )
+    return None
+
+
+def classifier(
+    ctx: Context, key: Secret, exceptions: Callable[[Reply], ForageError | None] = lambda _: None
+) -> Callable[[Reply], ForageError | None]:
+    """A service's own `exceptions` to the usual status table, then those that all services share."""
+
+    def classify(reply: Reply) -> ForageError | None:
+        if error := challenge(reply) or exceptions(reply):
+            return error
+        if reply.status in (401, 403) and ctx.origin(key):
+            return rejected_key(reply, ctx, key)
+        return None
+
+    return classify

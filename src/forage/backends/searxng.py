@@ -1,0 +1,54 @@
+"""The user's own SearXNG instance."""
+
+from typing import Any
+
+from forage.backends import _api
+from forage.backends._queries import with_sites
+from forage.core import Backend, Context, Endpoint, Findings, ForageError, Query, Reply, one_line
+
+# There is no public service: this origin exists only to be replaced.
+_ORIGIN = "https://searxng.invalid"
+ADDRESS = Endpoint(_ORIGIN, env="SEARXNG_URL", help="Your instance, such as http://127.0.0.1:8080.")
+
+
+async def search(query: Query, ctx: Context) -> Findings:
+    params = {"q": with_sites(query), "format": "json"}
+    if query.recency:
+        params["time_range"] = query.recency
+    # People paste the address of the search page as often as the instance's.
+    path = "" if ctx.setting(ADDRESS).rstrip("/").endswith("/search") else "/search"
+    reply = await ctx.http.get(_ORIGIN + path, params=params, classify=_classify)
+    return reply.parse_json(parse)
+
+
+def parse(body: Any) -> Findings:
+    hits = tuple(
+        _api.hit(row["url"], row.get("title"), row.get("content"), row.get("publishedDate"))
+        for row in _api.rows(body["results"])
+        if row["url"] is not None
+    )
+    if not hits and (down := body.get("unresponsive_engines")):
+        reasons = one_line(", ".join(f"{engine[0]} ({engine[1]})" for engine in down), 200)
+        raise ForageError(
+            "transient",
+            f"SearXNG found nothing because its engines failed: {reasons}.",
+            hint="Try again later, or enable more engines in its settings.yml.",
+        )
+    return Findings(hits)
+
+
+def _classify(reply: Reply) -> ForageError | None:
+    if wall := _api.challenge(reply):
+        return wall
+    if reply.status == 403:
+        return ForageError(
+            "bad_request",
+            "SearXNG refused to answer in JSON (HTTP 403), which is its default.",
+            hint="Add `json` to `search.formats` in its settings.yml and restart it.",
+        )
+    if reply.status == 429:
+        return _api.used_up(reply, "Use an instance of your own, with `server.limiter` off.")
+    return None
+
+
+BACKEND = Backend(label="SearXNG", access="self-hosted", endpoint=ADDRESS, search=search)

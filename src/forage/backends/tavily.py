@@ -1,0 +1,60 @@
+"""Tavily, with a key or on its keyless tier."""
+
+from dataclasses import replace
+from typing import Any
+
+from forage.backends import _api
+from forage.backends._queries import clipped
+from forage.core import Backend, Context, Endpoint, Findings, ForageError, Query, Reply, Secret, Setting
+
+KEY = Secret("api_key", env="TAVILY_API_KEY", help="Create one at https://app.tavily.com")
+ANSWER = Setting("answer", True, help="With a key, also ask for Tavily's written answer.", project=True)
+
+
+async def search(query: Query, ctx: Context) -> Findings:
+    keyed = ctx.origin(KEY) is not None
+    text, notes = clipped(query.text, chars=400)
+    wanted = {
+        "query": text,
+        "max_results": query.limit,
+        "search_depth": "basic",
+        "include_answer": keyed and ctx.setting(ANSWER),
+        "time_range": query.recency,
+        "include_domains": list(query.include),
+        "exclude_domains": list(query.exclude),
+    }
+    reply = await ctx.http.post(
+        "https://api.tavily.com/search",
+        json={name: value for name, value in wanted.items() if value},
+        headers=await _api.bearer(ctx, KEY) if keyed else {"X-Tavily-Access-Mode": "keyless"},
+        classify=_api.classifier(ctx, KEY, lambda reply: _over_limit(reply, keyed)),
+    )
+    return replace(reply.parse_json(parse), notes=notes)
+
+
+def parse(body: Any) -> Findings:
+    return Findings(
+        tuple(
+            _api.hit(row["url"], row.get("title"), row.get("content"), row.get("published_date"))
+            for row in _api.rows(body["results"])
+        ),
+        answer=_api.optional_text(body.get("answer")),
+    )
+
+
+def _over_limit(reply: Reply, keyed: bool) -> ForageError | None:
+    if reply.status not in (402, 429, 432, 433):
+        return None
+    wait = _api.field(reply.json_or_none(), "error", "retry_after_seconds")
+    hint = "Check your plan at https://app.tavily.com" if keyed else "Try later, or set TAVILY_API_KEY."
+    return _api.used_up(reply, hint, wait if isinstance(wait, int) and 0 <= wait < 10**9 else None)
+
+
+BACKEND = Backend(
+    label="Tavily",
+    access="free",
+    endpoint=Endpoint("https://api.tavily.com"),
+    settings=(KEY, ANSWER),
+    search=search,
+    rank=20,
+)
