@@ -1,0 +1,119 @@
+"""Assembling one document from posts and files that other people wrote."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from forage.core import Document, one_line, printable
+
+_OPENING_FENCE = re.compile(r"((?:\s|[-*+]\s|\d{1,9}[.)]\s)*)(`{3,}(?!.*`)|~{3,})")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?=\s|$)")
+_COMMENT = re.compile(r" {0,3}<!--")
+_RAW_CODE = re.compile(r" {0,3}<pre[\s>]", re.I)
+
+
+def fenced(code: str, language: str = "") -> str:
+    """`code` exactly, in a fence that nothing inside it can close."""
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
+    body = printable(code).removesuffix("\n")
+    # Removing a control character can join two runs of backticks.
+    while fence in body:
+        fence += "`"
+    return f"{fence}{language if re.fullmatch(r'[A-Za-z0-9+#-]{1,20}', language) else ''}\n{body}\n{fence}"
+
+
+def code_span(text: str) -> str:
+    line = one_line(text, 1000)
+    marks = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return f"{marks} {line} {marks}" if "`" in line else f"`{line}`"
+
+
+def nested(markdown: str, under: int) -> str:
+    """A post that cannot spill out of its place beneath a heading of level `under`.
+
+    Its headings move down, a fence left open is closed, and comments (the instructions of an issue
+    template), which no reader of the page sees, go. Code is untouched.
+    """
+    text = printable(markdown)
+    return "\n".join(_nested_lines(text.split("\n"), under)).strip("\n").rstrip()
+
+
+def _nested_lines(lines: list[str], under: int) -> Iterator[str]:
+    last_comment_end = max((number for number, line in enumerate(lines) if "-->" in line), default=-1)
+    rest = enumerate(lines)
+    blank = True
+    for number, line in rest:
+        if _COMMENT.match(line) and number <= last_comment_end:
+            while "-->" not in line:
+                _, line = next(rest)
+            line = line.partition("-->")[2]
+            if not line.strip():
+                continue
+        if (
+            not line.strip()
+            and blank
+            and not lines[min(number + 1, len(lines) - 1)].startswith(("    ", "\t"))
+        ):
+            continue
+        blank = not line.strip()
+        if opening := _OPENING_FENCE.match(line):
+            yield line
+            yield from _to_closing_fence(
+                (line for _, line in rest), len(opening[1].expandtabs(4)), opening[2]
+            )
+        elif _RAW_CODE.match(line):
+            yield line
+            while "</pre>" not in line.lower() and (following := next(rest, None)):
+                line = following[1]
+                yield line
+        elif heading := _HEADING.match(line):
+            yield "#" * min(6, max(under + 1, len(heading[1]) + under - 1)) + line[heading.end() :]
+        else:
+            yield line
+
+
+def _to_closing_fence(lines: Iterable[str], indent: int, fence: str) -> Iterator[str]:
+    closing = re.compile(rf" {{0,{indent + 3}}}{fence}{fence[0]}*\s*")
+    for line in lines:
+        yield line
+        if closing.fullmatch(line.expandtabs(4)):
+            return
+    yield " " * indent + fence
+
+
+def facts(*parts: object) -> str:
+    """The parts that are not empty, as one line."""
+    return " · ".join(one_line(str(part), 1000) for part in parts if part)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if abs(number) == 1 else 's'}"
+
+
+class Writer:
+    """Blocks of Markdown, and the lines that a site's fragments point to."""
+
+    def __init__(self) -> None:
+        self._blocks: list[str] = []
+        self._anchors: dict[str, int] = {}
+        self._line = 1
+
+    def add(self, block: str, *anchors: str) -> None:
+        if block := printable(block):
+            self._anchors.update(dict.fromkeys(anchors, self._line))
+            self._blocks.append(block)
+            self._line += block.count("\n") + 2
+
+    def heading(self, level: int, text: str, *anchors: str) -> None:
+        self.add(f"{'#' * level} {one_line(text, 1000)}", *anchors)
+
+    def document(
+        self, title: str, *, author: str = "", date: str = "", notes: Iterable[str] = ()
+    ) -> Document:
+        return Document(
+            "\n\n".join(self._blocks),
+            title=one_line(title),
+            author=one_line(author),
+            date=one_line(date),
+            notes=tuple(notes),
+            anchors=self._anchors,
+        )

@@ -1,0 +1,90 @@
+"""One file of a repository."""
+
+import posixpath
+from dataclasses import replace
+from urllib.parse import parse_qs, quote, urlsplit
+
+from forage.core import Document, ForageError, Reading, Target, one_line, printable
+from forage.core.http import TEXT_LIMIT
+from forage.readers._markdown import counted, fenced
+from forage.readers.github.address import Address, OtherKind, line_range
+from forage.readers.github.api import Api
+from forage.readers.github.contents import MARKDOWN, language, notebook, text_of
+from forage.readers.github.refs import resolve_with_api
+from forage.readers.github.settings import RAW
+
+_MAX_FILE = 50 << 20
+_RAW_SECONDS = 20.0
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
+
+async def read_file(address: Address, target: Target, api: Api) -> Reading:
+    from forage.readers.image import is_image, read_image
+
+    data = await download(address, api)
+    if data.startswith(b"%PDF-"):
+        from forage.readers.pdf import read_pdf
+
+        return replace(await read_pdf(data, target, api.ctx), via="GitHub file")
+    if not address.rest.lower().endswith(".svg") and is_image(data):
+        return replace(await read_image(data, target, api.ctx), via="GitHub file")
+    return await api.reading(lambda: _document(address, target, data), via="GitHub file")
+
+
+async def download(address: Address, api: Api) -> bytes:
+    """The raw host costs no quota and finds the ref's end by itself. It is sent no token."""
+    ctx = api.ctx
+    url = f"{RAW}/{address.name}/{quote(address.rest)}"
+    try:
+        timeout = max(_RAW_SECONDS, ctx.remaining() / 2)
+        return (await ctx.http.get(url, max_bytes=_MAX_FILE, timeout=timeout)).body
+    except ForageError as error:
+        if error.kind == "too_large":
+            raise
+        failure = error
+    # A private file, a folder, or a network that cannot reach the raw host.
+    try:
+        place = await resolve_with_api(api, address)
+        params = {} if place.ref == "HEAD" else {"ref": place.ref}
+        reply = await api.get(address.route("contents", place.path), params, "application/vnd.github.raw")
+    except ForageError as error:
+        if error.kind == "quota" and failure.kind == "not_found" and not await api.token():
+            raise OtherKind from None
+        raise
+    # A file comes as the raw type that was asked for, even when it holds JSON.
+    if reply.media_type == "application/json" and isinstance(reply.json_or_none(), list):
+        raise OtherKind
+    return reply.body
+
+
+def _document(address: Address, target: Target, data: bytes) -> Document:
+    if len(data) > TEXT_LIMIT:
+        message = f"The file is {len(data) >> 20} MB; the limit for text is {TEXT_LIMIT >> 20} MB."
+        raise ForageError("too_large", message, hint="Fetch the repository and search the local file.")
+    name = posixpath.basename(address.rest)
+    title = one_line(f"{address.name}/{address.rest}")
+    text = text_of(data)
+    notes = []
+    if data.startswith(_LFS_POINTER):
+        notes.append("This is a Git LFS pointer; the file that it stands for was not downloaded.")
+    if not text.strip():
+        return Document(fenced(text), title=title, notes=("The file is empty.",))
+
+    if wanted := line_range(target.fragment):
+        # Not splitlines(): GitHub does not count a form feed as a line end.
+        lines = text.removesuffix("\n").split("\n")
+        first, last = wanted[0], min(wanted[1], len(lines))
+        if first <= last:
+            span = f"Line {first}" if first == last else f"Lines {first}-{last}"
+            notes.append(f"{span} of {len(lines)}. The address without its #L part gives the whole file.")
+            code = fenced("\n".join(lines[first - 1 : last]) + "\n", language(name))
+            return Document(code, title=f"{title}, {span.lower()}", notes=tuple(notes))
+        notes.append(f"The file has only {counted(len(lines), 'line')}, so this is all of it.")
+    elif "plain" not in parse_qs(urlsplit(target.url).query):
+        if MARKDOWN.search(name):
+            return Document(printable(text).strip("\n"), title=title, notes=tuple(notes))
+        if name.lower().endswith(".ipynb") and (cells := notebook(text)):
+            return Document(
+                cells, title=title, notes=("Add ?plain=1 to the address for the notebook's JSON.",)
+            )
+    return Document(fenced(text, language(name)), title=title, notes=tuple(notes))

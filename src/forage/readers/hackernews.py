@@ -1,0 +1,131 @@
+"""Hacker News threads. Algolia has the whole thread in one reply; only Firebase knows its order."""
+
+import re
+from collections import deque
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
+
+from forage.core import Context, Document, Endpoint, ForageError, Reader, Reading, Target, one_line
+from forage.readers._markdown import Writer, counted, facts, nested
+
+SITE = "https://news.ycombinator.com"
+THREADS = "https://hn.algolia.com"
+RANKS = "https://hacker-news.firebaseio.com"
+
+_MAX_COMMENTS = 1500
+_RANK_SECONDS = 3.0
+
+
+def _item(target: Target) -> str:
+    parts = urlsplit(target.url)
+    if (parts.netloc, parts.path) != ("news.ycombinator.com", "/item"):
+        return ""
+    number = parse_qs(parts.query).get("id", [""])[0]
+    return number if re.fullmatch("[0-9]{1,12}", number) else ""
+
+
+async def read(target: Target, ctx: Context) -> Reading:
+    import asyncio
+
+    number = _item(target)
+    ranking = asyncio.create_task(_ranks(ctx, number))
+    try:
+        reply = await ctx.http.get(f"{THREADS}/api/v1/items/{number}")
+        ranks = await ranking
+    finally:
+        ranking.cancel()
+    document = await ctx.offload(reply.parse_json, lambda item: _document(item, ranks))
+    return Reading(document, via="Hacker News API")
+
+
+async def _ranks(ctx: Context, number: str) -> dict[int, int]:
+    try:
+        reply = await ctx.http.get(f"{RANKS}/v0/item/{number}.json", timeout=_RANK_SECONDS)
+        return reply.parse_json(lambda item: {kid: rank for rank, kid in enumerate(item.get("kids", ()))})
+    except ForageError:
+        return {}
+
+
+def _document(item: Any, ranks: dict[int, int]) -> Document:
+    from forage.extraction.html import fragment_markdown
+
+    def body(node: Any) -> str:
+        return nested(fragment_markdown(node["text"], SITE), 2) if node.get("text") else ""
+
+    threads = sorted(item["children"], key=lambda child: ranks.get(child["id"], len(ranks)))
+    kept, total = _shallowest(threads)
+    title = item.get("title") or f"Comment by {_writer(item)}"
+    page = Writer()
+    page.heading(1, title, str(item["id"]))
+    page.add(
+        facts(
+            f"By {_writer(item)}",
+            item.get("points") is not None and counted(item["points"], "point"),
+            _day(item),
+            counted(total, "comment"),
+            item.get("url"),
+            item.get("story_id") not in (None, item["id"]) and f"in {SITE}/item?id={item['story_id']}",
+        )
+    )
+    page.add(body(item))
+    for option in item.get("options") or ():
+        if isinstance(option, dict):
+            page.add(f"- {body(option)} ({counted(option.get('points') or 0, 'point')})")
+
+    pending = [(thread, item) for thread in reversed(threads)]
+    while pending:
+        node, parent = pending.pop()
+        if node["id"] not in kept or not (node.get("text") or node["children"]):
+            continue
+        # Replies name their parent rather than nest, which would indent their code.
+        if parent is item:
+            page.heading(2, facts(_writer(node), _day(node)), str(node["id"]))
+        else:
+            page.add(f"**{_writer(node)}**, replying to {_writer(parent)}:", str(node["id"]))
+        page.add(body(node) or "[deleted]")
+        pending += [(child, node) for child in reversed(node["children"])]
+
+    notes = []
+    if total > _MAX_COMMENTS:
+        notes.append(
+            f"Of {total:,} comments, the deepest were left out to keep {_MAX_COMMENTS:,}. "
+            f"A comment's own address ({SITE}/item?id=...) gives all of its replies."
+        )
+    if len(threads) > 1 and not ranks:
+        notes.append("The site's ranking could not be read, so the comments are not in its order.")
+    return page.document(title, author=_writer(item), date=_day(item), notes=notes)
+
+
+def _shallowest(threads: list[Any]) -> tuple[set[int], int]:
+    """The ids of the comments to show, and how many comments there are."""
+    kept: set[int] = set()
+    total = 0
+    queue = deque(threads)
+    while queue:
+        node = queue.popleft()
+        if total < _MAX_COMMENTS:
+            kept.add(node["id"])
+        total += bool(node.get("text"))
+        queue += node["children"]
+    return kept, total
+
+
+def _writer(node: Any) -> str:
+    return one_line(node.get("author") or "[deleted]")
+
+
+def _day(node: Any) -> str:
+    return str(node.get("created_at") or "")[:10]
+
+
+READER = Reader(
+    label="Hacker News",
+    accepts=lambda target: bool(_item(target)),
+    read=read,
+    settings=(
+        Endpoint(THREADS, help="Replaces the origin of Algolia's API, which has the threads."),
+        Endpoint(
+            RANKS, name="ranks_url", help="Replaces the origin of the official API, which has their order."
+        ),
+    ),
+)

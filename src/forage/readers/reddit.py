@@ -1,0 +1,43 @@
+"""Reddit has no route without a login. The page is still tried, and the wall named when it comes."""
+
+import re
+from urllib.parse import urlsplit
+
+from forage.core import Context, Endpoint, ForageError, Reader, Reading, Target
+
+_HOSTS = (*(f"{prefix}reddit.com" for prefix in ("", "www.", "old.", "new.", "np.", "m.", "sh.")), "redd.it")
+_LOGIN = re.compile(r"/(?:account/)?(?:login|register|over18)\b")
+
+
+async def read(target: Target, ctx: Context) -> Reading:
+    from forage.readers.page import read_page
+
+    path = urlsplit(target.url).path.rstrip("/")
+    try:
+        reading = await read_page(target, ctx)
+    except ForageError as error:
+        closed_feed = error.kind == "not_found" and path.endswith(".rss")
+        if closed_feed or error.kind in ("blocked", "auth"):
+            raise _wall() from None
+        raise
+    if _LOGIN.match(urlsplit(reading.url).path) and not _LOGIN.match(path):
+        raise _wall()
+    return reading
+
+
+def _wall() -> ForageError:
+    return ForageError(
+        "blocked",
+        "Reddit answered with its login wall. It has closed its pages, JSON and feeds to programs without "
+        "an account, and remote readers are refused too.",
+        hint="Search for the thread's title: a search engine's excerpt may be all there is.",
+    )
+
+
+READER = Reader(
+    label="Reddit",
+    accepts=lambda target: urlsplit(target.url).netloc in _HOSTS,
+    read=read,
+    settings=(Endpoint(*(f"https://{host}" for host in _HOSTS)),),
+    fallback=False,
+)

@@ -1,0 +1,204 @@
+"""Stack Overflow and its sister sites, through the API: their pages often meet a challenge."""
+
+import html
+import re
+import time
+from collections import defaultdict
+from typing import Any
+from urllib.parse import urlsplit
+
+from forage.core import (
+    Context,
+    Document,
+    Endpoint,
+    ForageError,
+    Reader,
+    Reading,
+    Reply,
+    Secret,
+    Target,
+    one_line,
+)
+from forage.readers._markdown import Writer, counted, facts, nested
+from forage.readers._replies import compose
+
+API = "https://api.stackexchange.com"
+KEY = Secret("api_key", env="STACKEXCHANGE_KEY", help="Optional app key: 10,000 requests a day, not 300.")
+
+_SITE = re.compile(
+    r"(?:www\.)?(?!(?:api|chat|data|area51|blog)\.)((?:[a-z0-9-]+\.)+stackexchange\.com"
+    r"|(?:[a-z]+\.)*(?:(?:stackoverflow|serverfault|superuser|askubuntu|stackapps)\.com|mathoverflow\.net))"
+)
+_POST = re.compile(
+    r"/(?:(?:questions|q)/(?P<question>[0-9]{1,12})(?:/[^/]*/(?P<linked>[0-9]{1,12}))?"
+    r"|(?:a|answers)/(?P<answer>[0-9]{1,12}))(?:/|$)"
+)
+_PAGE_SIZE = 100
+_MAX_PAGES = 3
+_COMMENTS_PER_POST = 5
+_KEY_HINT = "Wait, or set an app key with `forage config set readers.stackexchange.api_key`."
+
+
+def accepts(target: Target) -> bool:
+    parts = urlsplit(target.url)
+    return bool(_SITE.fullmatch(parts.netloc) and _POST.match(parts.path))
+
+
+async def read(target: Target, ctx: Context) -> Reading:
+    parts = urlsplit(target.url)
+    site = parts.netloc.removeprefix("www.")
+    post = _POST.match(parts.path)
+    assert post
+    api = _Api(ctx, site)
+    number = post["question"] or (await api.post(f"answers/{post['answer']}", "answer"))["question_id"]
+    question = await api.post(f"questions/{number}", "question")
+
+    answers: list[Any] = []
+    comments: list[Any] = []
+    notes: list[str] = []
+    missing = "answers"
+    try:
+        more = question.get("answer_count") != 0
+        for page in range(1, _MAX_PAGES + 1):
+            if more:
+                found, more = await api.best(f"questions/{number}/answers", page)
+                answers += found
+        if more:
+            notes.append(f"Only the {len(answers)} answers with the highest scores were read.")
+        missing = "comments"
+        posts = [number, *(answer.get("answer_id") for answer in answers)][:_PAGE_SIZE]
+        comments, _ = await api.best(f"posts/{';'.join(map(str, posts))}/comments", 1)
+        missing = ""
+    except ForageError as error:
+        if missing == "answers" and not answers:
+            notes.append(f"The answers could not be read, so this is the question alone. {error}")
+        else:
+            notes.append(f"Some {missing} could not be read. {error}")
+
+    linked = int(post["answer"] or post["linked"] or 0)
+    document = await compose(
+        ctx, "Stack Exchange", lambda: _document(site, question, answers, comments, linked, notes)
+    )
+    return Reading(document, via="Stack Exchange API", reusable=not missing)
+
+
+class _Api:
+    def __init__(self, ctx: Context, site: str) -> None:
+        self._ctx = ctx
+        self._site = site
+
+    async def post(self, path: str, noun: str) -> Any:
+        items, _ = await self._get(path, {})
+        if not items:
+            message = f"{self._site} has no such {noun}; it may have been deleted."
+            raise ForageError("not_found", message, hint="Search for its title.")
+        return items[0]
+
+    async def best(self, path: str, page: int) -> tuple[list[Any], bool]:
+        return await self._get(path, {"sort": "votes", "order": "desc", "pagesize": _PAGE_SIZE, "page": page})
+
+    async def _get(self, path: str, params: dict[str, str | int]) -> tuple[list[Any], bool]:
+        import asyncio
+
+        ctx = self._ctx
+        # Whoever ignores a `backoff` is banned for a while.
+        wait = ctx.memory.get("rests_until", 0.0) - time.monotonic()
+        if wait > ctx.remaining() / 2:
+            raise ForageError("quota", f"Stack Exchange asked for a pause of {wait:.0f} s.", _KEY_HINT, wait)
+        if wait > 0:
+            await asyncio.sleep(wait)
+        params = {"site": self._site, "filter": "withbody", **params}
+        if ctx.origin(KEY):
+            params["key"] = await ctx.secret(KEY)
+        reply = await ctx.http.get(f"{API}/2.3/{path}", params=params, classify=self._classify)
+        return reply.parse_json(self._unwrap)
+
+    def _unwrap(self, body: Any) -> tuple[list[Any], bool]:
+        if backoff := body.get("backoff"):
+            self._ctx.memory["rests_until"] = time.monotonic() + backoff
+        items = [dict(item) for item in body["items"]]
+        for item in items:
+            if "answer_id" in item:
+                item["question_id"] = int(item["question_id"])
+        return items, bool(body.get("has_more"))
+
+    def _classify(self, reply: Reply) -> ForageError | None:
+        body = reply.json_or_none() if reply.status != 200 else None
+        if not isinstance(body, dict) or "error_name" not in body:
+            return None
+        said = one_line(str(body.get("error_message", "")), 200)
+        if body["error_name"] != "throttle_violation":
+            return ForageError("bad_request", f"The Stack Exchange API refused the request: {said}.")
+        seconds = re.search(r"in ([0-9]{1,6}) seconds", said)
+        wait = float(seconds[1]) if seconds else 60.0
+        self._ctx.memory["rests_until"] = time.monotonic() + wait
+        return ForageError("quota", f"The Stack Exchange API's quota is used up: {said}.", _KEY_HINT, wait)
+
+
+def _document(
+    site: str, question: Any, answers: list[Any], comments: list[Any], linked: int, notes: list[str]
+) -> Document:
+    from forage.extraction.html import fragment_markdown
+
+    url = f"https://{site}/q/{question['question_id']}"
+    remarks = defaultdict(list)
+    for comment in comments:
+        remarks[comment["post_id"]].append(comment)
+    page = Writer()
+
+    def add_body(post: Any, number: int, level: int) -> None:
+        page.add(nested(fragment_markdown(post["body"], url), level))
+        best = sorted(remarks[number], key=lambda comment: -comment["score"])[:_COMMENTS_PER_POST]
+        if best:
+            page.add("Top comments:")
+            page.add(
+                "\n".join(
+                    f"- {_writer(comment)} (score {comment['score']}): "
+                    + fragment_markdown(comment["body"], url).replace("\n", "\n  ")
+                    for comment in sorted(best, key=lambda comment: comment["creation_date"])
+                )
+            )
+
+    title = html.unescape(question["title"])
+    page.heading(1, title, "question")
+    page.add(
+        facts(
+            f"Asked by {_writer(question)}",
+            f"score {question['score']}",
+            _dates(question),
+            counted(question.get("answer_count", len(answers)), "answer"),
+            ", ".join(question.get("tags", ())),
+            question.get("closed_reason") and f"closed: {question['closed_reason']}",
+            question.get("content_license", "CC BY-SA"),
+            url,
+        )
+    )
+    add_body(question, question["question_id"], 2)
+    for answer in sorted(
+        answers, key=lambda a: (a["answer_id"] != linked, not a["is_accepted"], -a["score"])
+    ):
+        number = answer["answer_id"]
+        kind = "Accepted answer" if answer["is_accepted"] else "Answer"
+        page.heading(
+            2, f"{kind} by {_writer(answer)} (score {answer['score']})", str(number), f"answer-{number}"
+        )
+        page.add(facts(_dates(answer), f"https://{site}/a/{number}"))
+        add_body(answer, number, 2)
+    return page.document(title, author=_writer(question), date=_day(question["creation_date"]), notes=notes)
+
+
+def _writer(post: Any) -> str:
+    return one_line(html.unescape(post.get("owner", {}).get("display_name") or "a deleted user"))
+
+
+def _dates(post: Any) -> str:
+    written = _day(post["creation_date"])
+    edited = _day(post.get("last_edit_date") or post["creation_date"])
+    return written if edited == written else f"{written}, edited {edited}"
+
+
+def _day(seconds: int) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(seconds))
+
+
+READER = Reader(label="Stack Exchange", accepts=accepts, read=read, settings=(Endpoint(API), KEY))
