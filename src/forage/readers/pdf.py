@@ -48,7 +48,7 @@ async def read_pdf(data: bytes, target: Target, ctx: Context) -> Reading:
     pdf.page_spans(target.pages)
     ctx.progress("Reading the PDF")
     args = [str(ctx.setting(MAX_PAGES)), target.pages]
-    done = await ctx.run_module("forage.extraction.pdf_worker", args, stdin=data)
+    done = await ctx.run_module("forage.extraction.pdf.worker", args, stdin=data)
     if done.code != 0:
         raise ForageError(
             "bad_reply",

@@ -11,8 +11,9 @@ from liteparse.types import ParseError, ParseResult
 
 from forage.core.documents import Document
 from forage.core.errors import ForageError
-from forage.core.text import one_line, printable
+from forage.core.text import one_line
 from forage.extraction.pdf import Span
+from forage.extraction.pdf.pages import page_texts
 
 # PDFium is not thread-safe.
 _PARSER = threading.Lock()
@@ -34,7 +35,7 @@ def parse(data: bytes, spans: Sequence[Span], max_pages: int) -> Document:
     if not readable:
         raise _without_text(blank, total) if blank else _damaged(data)
 
-    texts = {page.page_num: printable(page.markdown).strip() for page in readable}
+    texts = page_texts(readable)
     markdown = "\n\n".join(
         f"<!-- page {number} -->\n\n{texts.get(number, '')}".rstrip() for number in wanted if number <= total
     )
@@ -67,6 +68,9 @@ def _run(data: bytes, numbers: Sequence[int]) -> ParseResult:
         max_pages=len(numbers),
         continue_on_page_error=True,
         extract_document_metadata=True,
+        extract_text_metadata=True,
+        extract_blocks=True,
+        extract_annotations=True,
     )
     try:
         with _PARSER:

@@ -63,6 +63,6 @@ def pdf_document(data: bytes, *, pages: str = "", max_pages: int = MAX_PAGES) ->
     # The parser hands other formats to an office suite.
     if start is None:
         raise ForageError("unsupported", "The file is not a PDF.", hint="Check that it was saved whole.")
-    from forage.extraction.pdf_parsing import parse
+    from forage.extraction.pdf.parsing import parse
 
     return parse(data[start:], spans, max_pages)
