@@ -88,7 +88,7 @@ def _hit(row: Any) -> Hit:
 
 
 def _lift_markers(text: str, urls: dict[int, str]) -> tuple[str, tuple[Citation, ...]]:
-    """Turn the model's own `[2]` marks into citations, since our numbering differs. Code keeps its indexes."""
+    """Turn the model's own `[2]` marks into citations, since our numbering differs. Code is left alone."""
     code = code_spans(text)
     plain, citations, position = "", [], 0
     for marker in _MARKER.finditer(text):

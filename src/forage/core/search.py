@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from forage.core.context import Context
+from forage.core.errors import Kind
 from forage.core.programs import Program
 from forage.core.settings import Endpoint, Setting, Value
 
@@ -74,6 +75,42 @@ class Findings:
     notes: tuple[str, ...] = ()
     pace: Pace | None = None
     rest: float = 0.0
+
+
+@dataclass(frozen=True)
+class Source:
+    """A hit as the user gets it. `id` names its snapshot when the search also read it."""
+
+    url: str
+    title: str = ""
+    snippet: str = ""
+    date: str = ""
+    found_by: tuple[str, ...] = ()
+    id: str = ""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A model's answer, in which `[n]` cites the search's nth source."""
+
+    backend: str
+    model: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A backend that gave no results. A `skipped` one was not contacted."""
+
+    backend: str
+    kind: Kind
+    message: str
+    hint: str = ""
+    retry_after: float | None = None
+    skipped: bool = False
+
+    def as_dict(self) -> dict[str, str]:
+        return {"backend": self.backend, "kind": self.kind, "message": self.message}
 
 
 @dataclass(frozen=True)

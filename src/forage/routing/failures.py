@@ -1,0 +1,64 @@
+"""What is told about backends that failed or were skipped."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from forage.core import ForageError
+from forage.core.search import Failure
+from forage.routing.chain import Candidate
+from forage.routing.ledger import Hold
+
+
+def describe(hold: Hold) -> str:
+    """To follow a backend's name and "is"."""
+    wait = f"{math.ceil(hold.seconds)} s" if hold.seconds < 100 else f"{round(hold.seconds / 60)} min"
+    if hold.why == "pace":
+        return f"held to its rate limit for {wait}"
+    if hold.why == "failing":
+        return f"a last resort for {wait} after repeated failures"
+    cause = {"quota": "reaching its limit", "blocked": "a block"}.get(hold.kind, "an error")
+    return f"cooling down for {wait} after {cause}"
+
+
+def skipped(candidate: Candidate, hold: Hold) -> Failure:
+    message = f"{candidate.backend.label} was skipped: it is {describe(hold)}."
+    return Failure(candidate.id, hold.kind, message, "Try again then.", hold.seconds, skipped=True)
+
+
+def named_error(failures: Sequence[Failure], others: Sequence[str]) -> ForageError:
+    """For backends that were asked for by name, and so had no fallback."""
+    instead = f"Other backends available: {', '.join(others)}; or use auto." if others else ""
+    if len({failure.backend for failure in failures}) > 1:
+        return _all_failed(failures, instead)
+    last = failures[-1]
+    return ForageError(last.kind, last.message, f"{last.hint} {instead}".strip(), last.retry_after)
+
+
+def chain_error(failures: Sequence[Failure], stopped_by: Failure | None) -> ForageError:
+    if stopped_by is None:
+        return _all_failed(
+            failures, "Try again later; `forage doctor` shows each backend and how to add a key."
+        )
+    earlier = [failure for failure in failures if failure is not stopped_by]
+    message = stopped_by.message + (f" Also tried:{_listed(earlier)}" if earlier else "")
+    way_on = f"auto stops after `{stopped_by.kind}` (see search.fallback_on); another backend can be named."
+    return ForageError(
+        stopped_by.kind, message, f"{stopped_by.hint} {way_on}".strip(), stopped_by.retry_after
+    )
+
+
+def _all_failed(failures: Sequence[Failure], advice: str) -> ForageError:
+    kind = Counter(failure.kind for failure in failures).most_common(1)[0][0]
+    remedy = next((failure.hint for failure in failures if failure.kind == kind), "")
+    waits = [failure.retry_after for failure in failures if failure.retry_after]
+    return ForageError(
+        kind,
+        f"No search backend answered:{_listed(failures)}",
+        f"{remedy} {advice}".strip(),
+        min(waits) if len(waits) == len(failures) else None,
+    )
+
+
+def _listed(failures: Sequence[Failure]) -> str:
+    return "".join(f"\n- {failure.backend} ({failure.kind}): {failure.message}" for failure in failures)
