@@ -1,6 +1,7 @@
 """Running the user's Claude Code with one tool, and nothing else that a prompt could reach."""
 
 import json
+import os
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -61,6 +62,7 @@ async def run(ctx: Context, tool: str, system_prompt: str, prompt: str, *, turns
     }
     if base_url := ctx.setting(ENDPOINT):
         env["ANTHROPIC_BASE_URL"] = base_url
+    reaches = base_url or os.environ.get("ANTHROPIC_BASE_URL") or ORIGIN
     message = {"type": "user", "client_composed": True, "message": {"role": "user", "content": prompt}}
     with ctx.scratch() as empty:
         done = await ctx.run(
@@ -69,7 +71,7 @@ async def run(ctx: Context, tool: str, system_prompt: str, prompt: str, *, turns
             stdin=json.dumps(message).encode() + b"\n",
             env=env,
             cwd=empty,
-            reaches=ctx.endpoint(ORIGIN),
+            reaches=reaches,
         )
     return _read(done, tool)
 
@@ -83,11 +85,10 @@ def _read(done: Completed, tool: str) -> Run:
         except (ValueError, RecursionError):
             continue
         match event:
-            case {"type": "system", "subtype": "init", "tools": list(tools)} if any(
-                name != tool for name in tools
-            ) or event.get("mcp_servers"):
-                message = f"{LABEL} was not confined to {tool}, so its reply was dropped."
-                raise ForageError("unsupported", message, hint=_UPDATE)
+            case {"type": "system", "subtype": "init", "tools": list(tools)}:
+                if any(name != tool for name in tools) or event.get("mcp_servers"):
+                    message = f"{LABEL} was not confined to {tool}, so its reply was dropped."
+                    raise ForageError("unsupported", message, hint=_UPDATE)
             case {"type": "user", "tool_use_result": output}:
                 outputs.append(output)
             case {"type": "assistant", "error": str(code)}:

@@ -71,10 +71,6 @@ class Faults:
             else _STATUSES.get(status, "bad_request" if 400 <= status < 500 else "transient")
         )
 
-        # Before the text is cut short: half a key would not be recognised later.
-        for secret in (connection.key, *connection.extra_headers.values()):
-            if len(secret) >= 8:
-                said = said.replace(secret, "[redacted]")
         reason = one_line(said or (codes[0] if codes else "no reason given")).rstrip(".")
         what = f"rejected the credential from {connection.source}" if kind == "auth" else "failed"
         message = f"{connection.label} {what}{f' (HTTP {status})' if status else ''}: {reason}."

@@ -1,5 +1,6 @@
 """Which credential a model vendor is called with, and the one address that it may go to."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -39,6 +40,8 @@ class Vendor:
     key: Secret | None = None
     # False where the vendor does not let other programs use its subscription token.
     takes_oauth: bool = True
+    # The variable by which the vendor's SDK sends the environment's key to a gateway.
+    gateway_variable: str = ""
 
     def is_active(self, ctx: Context) -> bool:
         return ctx.host.model is not None and ctx.host.model.provider == self.provider
@@ -72,11 +75,20 @@ class Vendor:
         remedy = (
             f"Replace {origin}." if origin in self.key.env else f"Replace it: `forage config set {place}`."
         )
-        model = ctx.host.model
+        http, root = ctx.http, self._own_root(ctx)
+        gateway = (
+            os.environ.get(self.gateway_variable, "").strip().rstrip("/") if self.gateway_variable else ""
+        )
+        if gateway and origin in self.key.env and not ctx.setting(self.endpoint):
+            if not gateway.startswith(("http://", "https://")):
+                raise ForageError(
+                    "config", f"{self.gateway_variable} is not a URL.", "Begin it with http:// or https://."
+                )
+            http, root = http.trusting(gateway), gateway
+        model = ctx.host.model if self.is_active(ctx) else None
         # A gateway's model names mean nothing to the vendor.
-        served = model and model.provider == self.provider and model.base_url.rstrip("/") in ("", self.root)
-        active = model.id if model and served else ""
-        return Connection(self.label, ctx.http, self._own_root(ctx), origin, remedy, key, active=active)
+        active = model.id if model and model.base_url.rstrip("/") in ("", self.root) else ""
+        return Connection(self.label, http, root, origin, remedy, key, active=active)
 
     @property
     def _login(self) -> str:

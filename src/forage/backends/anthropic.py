@@ -17,7 +17,14 @@ KEY = Secret(
 MODEL = Setting("model", "", help=f"Default: the active Anthropic model, else {DEFAULT_MODEL}.", project=True)
 ENDPOINT = Endpoint("https://api.anthropic.com")
 ANTHROPIC = Vendor(
-    "Anthropic", "anthropic", "anthropic", "https://api.anthropic.com", ENDPOINT, KEY, takes_oauth=False
+    "Anthropic",
+    "anthropic",
+    "anthropic",
+    "https://api.anthropic.com",
+    ENDPOINT,
+    KEY,
+    takes_oauth=False,
+    gateway_variable="ANTHROPIC_BASE_URL",
 )
 FAULTS = Faults(
     codes={

@@ -27,8 +27,16 @@ MODEL = Setting(
     "model", "", help="Default: the active CLIProxyAPI model, else one that can search.", project=True
 )
 PROVIDER = Setting("provider", "cliproxyapi", help="The provider's id in pi, if you renamed it.")
-ENDPOINT = Endpoint(ORIGIN, env="CLIPROXYAPI_BASE_URL", help=f"The server. Default: pi's, else {ORIGIN}.")
-SERVER = Vendor("CLIProxyAPI", "cliproxyapi", PROVIDER.default, f"{ORIGIN}/v1", ENDPOINT, KEY)
+ENDPOINT = Endpoint(ORIGIN, help=f"The server. Default: pi's, else {ORIGIN}.")
+SERVER = Vendor(
+    "CLIProxyAPI",
+    "cliproxyapi",
+    PROVIDER.default,
+    f"{ORIGIN}/v1",
+    ENDPOINT,
+    KEY,
+    gateway_variable="CLIPROXYAPI_BASE_URL",
+)
 
 
 def _server(ctx: Context) -> Vendor:
@@ -43,31 +51,28 @@ def availability(ctx: Context) -> Availability | None:
 async def search(query: Query, ctx: Context) -> Findings:
     server = _server(ctx)
     connection = await server.connect(ctx)
-    if connection.root == server.root and not ctx.setting(ENDPOINT):
-        connection = replace(connection, http=connection.http.trusting(ORIGIN))
+    if base := ctx.setting(ENDPOINT).rstrip("/"):
+        connection = replace(connection, root=ORIGIN + _api_root(base).removeprefix(base))
+    else:
+        connection = replace(
+            connection, root=_api_root(connection.root), http=ctx.http.trusting(connection.root)
+        )
     active = ctx.host.model.id if ctx.host.model and server.is_active(ctx) else ""
     model = ctx.setting(MODEL) or active or await _capable_model(ctx, connection, server.provider)
-    url = f"{_api_root(connection.root)}/responses"
+    url = f"{connection.root}/responses"
     answer = await Responses(citations_prove=True).ask(ctx, connection, url, search_body(query, model, {}))
     return answer.findings(model, unapplied(query))
 
 
 def _api_root(root: str) -> str:
-    return codex_root(root) if "/backend-api" in root else _v1_root(root)
-
-
-def _v1_root(root: str) -> str:
-    if root == ORIGIN:
-        # Only a `base_url` that already ends in /v1 leaves the bare origin here.
-        return root
-    return root.partition("/backend-api")[0].removesuffix("/v1") + "/v1"
+    return codex_root(root) if "/backend-api" in root else root.removesuffix("/v1") + "/v1"
 
 
 async def _capable_model(ctx: Context, connection: Connection, provider: str) -> str:
     if model := _first_capable([model.id for model in await ctx.host.models(provider)]):
         return model
     reply = await connection.http.get(
-        f"{_v1_root(connection.root)}/models",
+        connection.root.replace("/backend-api/codex", "/v1") + "/models",
         params={"client_version": "cpa"},
         headers=connection.headers(),
         redirects=False,

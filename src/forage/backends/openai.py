@@ -10,7 +10,15 @@ DEFAULT_MODEL = "gpt-6-luna"
 KEY = Secret("api_key", env="OPENAI_API_KEY", help="Create one at https://platform.openai.com/api-keys")
 MODEL = Setting("model", "", help=f"Default: the active OpenAI model, else {DEFAULT_MODEL}.", project=True)
 ENDPOINT = Endpoint("https://api.openai.com")
-OPENAI = Vendor("OpenAI", "openai", "openai", "https://api.openai.com/v1", ENDPOINT, KEY)
+OPENAI = Vendor(
+    "OpenAI",
+    "openai",
+    "openai",
+    "https://api.openai.com/v1",
+    ENDPOINT,
+    KEY,
+    gateway_variable="OPENAI_BASE_URL",
+)
 
 
 async def search(query: Query, ctx: Context) -> Findings:
