@@ -1,0 +1,35 @@
+/** `/web`: the two screens are drawn here, and every other word is the worker's to answer. */
+
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type Core, say } from "./host.ts";
+import { plain } from "./render.ts";
+import type { Ask } from "./screens.ts";
+import { openSettings } from "./settings.ts";
+import { browseSources } from "./sources.ts";
+import type { Tools } from "./tools.ts";
+import { type Handlers, reason } from "./worker.ts";
+
+export async function runCommand(
+  line: string,
+  ctx: ExtensionContext,
+  core: Core,
+  tools: Tools,
+): Promise<void> {
+  const handlers: Handlers = {
+    progress: ({ text }: { text: string }) => tools.showStatus(ctx, plain(text)),
+    confirm: ({ title, text }: { title: string; text: string }) => {
+      if (!ctx.hasUI) return null;
+      say(ctx, plain(text));
+      return ctx.ui.confirm(title, "");
+    },
+  };
+  const ask: Ask = (method, params) => core.request(ctx, method, params, { handlers });
+  try {
+    if (line === "" && ctx.hasUI) await openSettings(ctx, ask, () => tools.sync(ctx));
+    else if (line.toLowerCase() === "sources" && ctx.mode === "tui") await browseSources(ctx, ask);
+    else say(ctx, plain(await ask<string>("command", { line })));
+  } catch (error) {
+    say(ctx, plain(reason(error)), "error");
+  }
+  await tools.sync(ctx);
+}

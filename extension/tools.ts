@@ -1,0 +1,153 @@
+/** Keeps pi's tools and status bar in step with forage's config and pi's logins. */
+
+import type { AgentToolResult, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { DEFINITIONS, type Definition, HOST, type Profile } from "./declarations.ts";
+import { type Core, hasLogin, say } from "./host.ts";
+import { lookUpProfile, rememberProfile, toolOnceNamed } from "./profile.ts";
+import { type Details, renderers } from "./render.ts";
+import { reason } from "./worker.ts";
+
+const STATUS_KEY = "forage";
+const PREFIX = "forage_";
+
+export class Tools {
+  private readonly pi: ExtensionAPI;
+  private readonly core: Core;
+  /** Every name that we have registered, with its tool. pi cannot unregister one. */
+  private readonly registered = new Map<string, string>();
+  private readonly warned = new Set<string>();
+  private offered: string[] = [];
+  private unanswerable?: string;
+  private syncing = Promise.resolve();
+  private ended = false;
+
+  constructor(pi: ExtensionAPI, core: Core) {
+    this.pi = pi;
+    this.core = core;
+    // After /reload, pi draws the transcript before the tools are registered again.
+    pi.registerToolRenderer((name, next) => next() ?? this.renderersFor(name));
+  }
+
+  /** Brings tools and status up to date. It waits for Python only after a change of config. */
+  sync(ctx: ExtensionContext): Promise<void> {
+    this.syncing = this.syncing
+      .then(async () => {
+        const profile = await this.profile(ctx);
+        if (!this.ended) this.apply(ctx, profile);
+      })
+      .catch((error) => this.warn(ctx, reason(error)));
+    return this.syncing;
+  }
+
+  /** A context must not be touched once its session has ended. */
+  end(): void {
+    this.ended = true;
+  }
+
+  showStatus(ctx: ExtensionContext, text: string): void {
+    if (!this.ended && ctx.hasUI) ctx.ui.setStatus(STATUS_KEY, ctx.ui.theme.fg("dim", text));
+  }
+
+  private async profile(ctx: ExtensionContext): Promise<Profile> {
+    const known = lookUpProfile(ctx);
+    if (typeof known !== "string") return known;
+    if (known === this.unanswerable && !this.core.worker.running) return HOST.profile.default;
+    try {
+      const progress = ({ text }: { text: string }) => this.showStatus(ctx, text);
+      const profile = await this.core.request<Profile>(ctx, "profile", {}, { handlers: { progress } });
+      // The files may have been edited while Python was starting.
+      if (lookUpProfile(ctx) === known) rememberProfile(known, profile);
+      return profile;
+    } catch (error) {
+      this.unanswerable = known;
+      this.warn(ctx, reason(error));
+      return HOST.profile.default;
+    }
+  }
+
+  private apply(ctx: ExtensionContext, profile: Profile): void {
+    for (const warning of profile.warnings) this.warn(ctx, warning);
+    const offered = DEFINITIONS.flatMap((definition) => {
+      const tool = profile.tools[definition.name];
+      const on = Array.isArray(tool?.offered) ? tool.offered.some((id) => hasLogin(ctx, id)) : tool?.offered;
+      return tool && on ? [this.register(ctx, definition, tool.name)] : [];
+    });
+    // Only a newly offered tool is switched on, so that one which the user switched off stays off.
+    const before = this.pi.getActiveTools();
+    const kept = before.filter((name) => offered.includes(name) || !this.registered.has(name));
+    const added = offered.filter((name) => !this.offered.includes(name) && !kept.includes(name));
+    if (added.length || kept.length < before.length) this.pi.setActiveTools([...kept, ...added]);
+    this.offered = offered;
+
+    this.showStatus(ctx, profile.status);
+    if (ctx.hasUI && this.core.worker.running) {
+      this.core.request<string>(ctx, "badge").then(
+        (text) => this.showStatus(ctx, text),
+        () => {},
+      );
+    }
+  }
+
+  /** Two extensions that register one name while loading stop pi, hence this late and wary registration. */
+  private register(ctx: ExtensionContext, definition: Definition, wanted: string): string {
+    const tool = definition.name;
+    const owners = new Map(this.pi.getAllTools().map(({ name, sourceInfo }) => [name, sourceInfo]));
+    let name = wanted;
+    while (owners.has(name) && !this.registered.has(name)) {
+      name = PREFIX + name;
+    }
+    if (name !== wanted) {
+      const owner = owners.get(wanted);
+      const holder = owner?.source === "builtin" ? "a tool built into pi" : owner?.path;
+      this.warn(
+        ctx,
+        `the name ${wanted} is taken by ${holder}, so forage's tool is called ${name}. ` +
+          `To choose another, set tools.names.${tool} in forage's config.`,
+      );
+    }
+    if (this.registered.get(name) !== tool) {
+      this.registered.set(name, tool);
+      this.pi.registerTool({
+        ...definition,
+        ...renderers(definition),
+        name,
+        execute: (_id, args, signal, onUpdate, ctx) => this.execute(ctx, tool, args, signal, onUpdate),
+      });
+    }
+    this.core.names[tool] = name;
+    return name;
+  }
+
+  private async execute(
+    ctx: ExtensionContext,
+    name: string,
+    args: unknown,
+    signal: AbortSignal | undefined,
+    onUpdate: ((update: AgentToolResult<Details>) => void) | undefined,
+  ): Promise<AgentToolResult<Details>> {
+    const progress = ({ text }: { text: string }) =>
+      onUpdate?.({ content: [{ type: "text", text }], details: {} });
+    // A failure is thrown: one that is returned would resolve in a Codemode script.
+    const { status, ...result } = await this.core.request<AgentToolResult<Details> & { status?: string }>(
+      ctx,
+      "tool",
+      { name, arguments: args },
+      { signal, handlers: { progress } },
+    );
+    if (status) this.showStatus(ctx, status);
+    return result;
+  }
+
+  private renderersFor(name: string) {
+    const bare = name.replace(new RegExp(`^(${PREFIX})+`), "");
+    const find = (tool?: string) => DEFINITIONS.find((definition) => definition.name === tool);
+    const definition = find(bare) ?? find(toolOnceNamed(bare));
+    return definition && renderers(definition);
+  }
+
+  private warn(ctx: ExtensionContext, text: string): void {
+    if (this.ended || this.warned.has(text)) return;
+    this.warned.add(text);
+    say(ctx, text.startsWith("forage") ? text : `forage: ${text}`, "warning");
+  }
+}
