@@ -1,71 +1,138 @@
 """RSS and Atom feeds as a list of entries."""
 
+import html
 import re
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from urllib.parse import quote, urljoin
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
-from forage.core.documents import Document
-from forage.core.errors import ForageError
-from forage.core.text import one_line
+from forage.core import Document, ForageError, one_line, printable
 
 SUMMARY_CHARS = 600
 
-_PROLOG = r"(?:[\s\ufeff]|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+"
-_ROOT = re.compile(
-    _PROLOG + r"<(?:rss[\s>]|feed\s[^>]*/(?:2005/Atom|atom/ns)|rdf:RDF\s[^>]*purl\.org/rss/)", re.DOTALL
-)
+_PROLOG = re.compile(r"(?:[\s\ufeff]|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+", re.DOTALL)
+_ROOT = re.compile(r"<(?:rss[\s>]|feed\s[^>]*/(?:2005/Atom|atom/ns)|rdf:RDF\s[^>]*purl\.org/rss/)")
+_AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:#?\w{1,32};)?", re.DOTALL)
+_BLOCKS = re.compile(r"p|div|br|li|h\d|tr|td|th|pre|blockquote")
+
+
+def _head(data: bytes) -> str:
+    # Without its zero bytes, the markup of a UTF-16 file reads the same as any other's.
+    return data[:8192].replace(b"\0", b"").decode("ascii", errors="ignore")
+
+
+def _from_root(text: str) -> str:
+    return _PROLOG.sub("", text, count=1)
 
 
 def is_feed(data: bytes) -> bool:
-    # Without its zero bytes, the markup of a UTF-16 file reads the same as any other's.
-    return _ROOT.match(data[:8192].replace(b"\0", b"").decode("ascii", errors="ignore")) is not None
+    return _ROOT.match(_from_root(_head(data))) is not None
 
 
 def feed_document(data: bytes, url: str | None = None) -> Document:
-    import turbohtml
-    from turbohtml.extract import feed
-
-    parsed = feed(data.decode(turbohtml.parse(data).encoding or "utf-8", errors="replace"))
-    if parsed is None:
-        raise ForageError(
-            "bad_reply", "The feed could not be read as RSS or Atom.", hint="Read it with mode raw."
-        )
-
-    def text(markup: str | bytes | None) -> str:
-        if not isinstance(markup, str):
-            return ""
-        return one_line(turbohtml.parse_fragment(markup).to_text(), len(markup) + 1)
-
-    title = one_line(parsed.title or "")
-    blocks = [f"# {title}" if title else "", text(parsed.description)]
+    root, whole = _parse(data)
+    channel = next(root.iter("channel"), root)
+    entries = [*root.iter("item"), *root.iter("entry")]
+    if not whole and not entries:
+        raise ForageError("bad_reply", "The feed is not well-formed XML.", "Read it with mode raw.")
+    title = one_line(_field(channel, "title"))
+    blocks = [f"# {title}" if title else "", _paragraph(_field(channel, "description", "subtitle"))]
     shortened = False
-    for entry in parsed.entries:
-        summary = text(entry.summary) or text(entry.content)
+    for entry in entries:
+        summary = _field(entry, "description", "summary", "content:encoded", "content", "media:description")
         shortened |= len(summary) > SUMMARY_CHARS
-        facts = (_link(url, entry.link), _day(entry.published or entry.updated), one_line(entry.author or ""))
+        facts = (
+            _address(url, root, entry, _link(entry)),
+            _day(_field(entry, "published", "pubDate", "dc:date", "updated")),
+            one_line(_field(entry, "name", "dc:creator", "author")),
+            *(_address(url, root, entry, file.get("url", "")) for file in entry.findall("enclosure")[:1]),
+        )
         blocks += [
-            f"## {one_line(entry.title or '') or one_line(summary, 60) or 'Untitled'}",
-            " · ".join(filter(None, facts)),
-            one_line(summary, SUMMARY_CHARS),
+            f"## {one_line(_field(entry, 'title')) or one_line(summary, 60) or 'Untitled'}",
+            _paragraph(" · ".join(filter(None, facts))),
+            _paragraph(one_line(summary, SUMMARY_CHARS)),
         ]
-    notes = [] if parsed.entries else ["The feed has no entries."]
+    notes = [] if entries else ["The feed has no entries."]
+    if not whole:
+        notes.append("The feed is damaged or cut off after these entries; mode raw shows the rest.")
     if shortened:
         notes.append("Long entries are cut short; fetch an entry's link, or use mode raw, for all of it.")
-    markdown = "\n\n".join(filter(None, blocks)) + "\n"
-    return Document(markdown, title=title, date=_day(parsed.updated), notes=tuple(notes))
+    updated = _day(channel.findtext("updated") or channel.findtext("lastBuildDate") or "")
+    return Document("\n\n".join(filter(None, blocks)) + "\n", title=title, date=updated, notes=tuple(notes))
 
 
-def _link(base: str | None, link: str | None) -> str:
+def _parse(data: bytes) -> tuple[Element, bool]:
+    """As much of the tree as is well formed, and whether that is all. Prefixes stay in the names."""
+    from forage.extraction.html import decode_text
+
+    declared = re.match(r"""\s*<\?xml[^>]*encoding=["']([\w-]+)""", _head(data))
+    text = printable(decode_text(data, f"text/xml; charset={declared[1]}" if declared else None, html=False))
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+    holder = builder.start("document", {})
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler = builder.data
+    try:
+        # Without the prolog no entity is defined, so none can expand.
+        parser.Parse(_AMPERSAND.sub(_as_xml, _from_root(text)), True)
+        whole = True
+    except expat.ExpatError as error:
+        whole = error.code == expat.errors.codes[expat.errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT]
+    return next(iter(holder), holder), whole
+
+
+def _as_xml(found: re.Match[str]) -> str:
+    """Feeds are full of bare ampersands and HTML's entities."""
+    return found[0] if found[0][0] == "<" else html.escape(printable(html.unescape(found[0])))
+
+
+def _field(parent: Element, *names: str) -> str:
+    """The first of these that has text, as one line without markup."""
+    for name in names:
+        for holder in (parent, *(child for child in parent if child.tag in ("author", "media:group"))):
+            if text := next(filter(None, (_text(child) for child in holder if child.tag == name)), ""):
+                return text
+    return ""
+
+
+def _text(element: Element) -> str:
+    for inner in element.iter():
+        if _BLOCKS.fullmatch(inner.tag):
+            inner.tail = f" {inner.tail or ''}"
+    text = "".join(element.itertext())
+    # Atom says what is HTML. RSS does not: a description usually is, and a title may well hold `Vec<T>`.
+    if element.get("type") in ("html", "text/html") or element.tag in ("description", "content:encoded"):
+        from turbohtml import parse_fragment
+
+        text = parse_fragment(text).to_text()
+    return " ".join(printable(text).split())
+
+
+def _paragraph(text: str) -> str:
+    return "\\" + text if re.match(r"#+ |```|~~~|<!--", text) else text
+
+
+def _link(entry: Element) -> str:
+    for link in entry.findall("link"):
+        if link.get("rel", "alternate") == "alternate" and (address := link.get("href") or link.text):
+            return address
+    identifier = entry.findtext("guid") or entry.findtext("id") or ""
+    return identifier if identifier.strip().startswith("http") else ""
+
+
+def _address(url: str | None, root: Element, entry: Element, link: str) -> str:
     with suppress(ValueError):
-        address = urljoin(base or "", link.strip()) if link else ""
-        if address.startswith(("http://", "https://")):
+        address = url or ""
+        for part in (root.get("xml:base", ""), entry.get("xml:base", ""), link.strip()):
+            address = urljoin(address, part)
+        if link.strip() and (address.startswith(("http://", "https://")) or ":" not in address):
             return quote(address, safe="%/:?#[]@!$&'()*+,;=~", errors="replace")
     return ""
 
 
-def _day(stamp: str | None) -> str:
-    stamp = one_line(stamp or "", 60)
+def _day(stamp: str) -> str:
+    stamp = one_line(stamp, 60)
     if re.match(r"\d{4}-\d\d-\d\d", stamp):
         return stamp[:10]
     try:
