@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -33,7 +34,7 @@ class _Account(msgspec.Struct, omit_defaults=True):
     seen: float = 0.0
     rest_until: float = 0.0
     rest_kind: Kind = "quota"
-    # The service asked for this rest, or would punish an early try: naming the backend does not lift it.
+    # The service asked for this rest, or would punish an early try.
     firm: bool = False
     strikes: int = 0
     faults: int = 0
@@ -54,13 +55,14 @@ class _Book(msgspec.Struct):
 class Hold:
     """Why a backend should not be asked for another `seconds`.
 
-    "rest" follows a used-up quota or a block, "pace" keeps to its rate, and "failing" only makes it a
-    last resort, since the fault may have been our own network's.
+    "rest" follows a used-up quota or a block, "failing" other failures, and "pace" keeps to its rate.
+    One that is not `firm` is our own guess, and gives way when nobody else is left to ask.
     """
 
-    why: str
+    why: Literal["rest", "failing", "pace"]
     kind: Kind
     seconds: float
+    firm: bool = True
 
 
 # Stands in for a file that cannot be written, so that one process still keeps to the limits.
@@ -75,17 +77,15 @@ class Ledger:
         self._path = folder / f"search-{FORMAT}.json"
 
     def hold(self, candidate: Candidate) -> Hold | None:
-        return _hold(self._account(candidate), candidate, named=False, last_resort=False)
+        return _hold(self._account(candidate), candidate, last_resort=False)
 
-    def admit(
-        self, candidate: Candidate, *, named: bool, last_resort: bool
-    ) -> tuple[Hold | None, float | None]:
+    def admit(self, candidate: Candidate, *, last_resort: bool) -> tuple[Hold | None, float | None]:
         """Take a turn unless something holds it back. Also gives the backend's usual seconds, if known."""
         account = self._account(candidate)
-        hold = _hold(account, candidate, named=named, last_resort=last_resort)
+        hold = _hold(account, candidate, last_resort=last_resort)
         if hold is None and _pace(account, candidate):
             with self._change(candidate) as account:
-                hold = _hold(account, candidate, named=named, last_resort=last_resort)
+                hold = _hold(account, candidate, last_resort=last_resort)
                 if hold is None:
                     _note_start(account, candidate)
         return hold, sorted(account.seconds)[len(account.seconds) // 2] if account.seconds else None
@@ -154,12 +154,12 @@ class Ledger:
             del _unsaved[self._path]
 
 
-def _hold(account: _Account, candidate: Candidate, *, named: bool, last_resort: bool) -> Hold | None:
+def _hold(account: _Account, candidate: Candidate, *, last_resort: bool) -> Hold | None:
     now = time.time()
-    if account.rest_until > now and (account.firm or not named):
-        return Hold("rest", account.rest_kind, account.rest_until - now)
-    if account.failing_until > now and not (named or last_resort):
-        return Hold("failing", account.failing_kind, account.failing_until - now)
+    if account.rest_until > now and (account.firm or not last_resort):
+        return Hold("rest", account.rest_kind, account.rest_until - now, account.firm)
+    if account.failing_until > now and not last_resort:
+        return Hold("failing", account.failing_kind, account.failing_until - now, firm=False)
     pace, starts = _pace(account, candidate), account.starts
     if pace is None or not starts:
         return None

@@ -127,7 +127,7 @@ class Walk:
         if hold:
             if not self._tries[candidate.id]:
                 self.failures.append(skipped(candidate, hold))
-            if (hold.why == "failing" or hold.seconds <= LONGEST_WAIT) and (hedging or not turn.last_resort):
+            if (not hold.firm or hold.seconds <= LONGEST_WAIT) and (hedging or not turn.last_resort):
                 self._queue.append(replace(turn, last_resort=True))
             return False
         self._progress(f"Searching {candidate.backend.label}")
@@ -148,9 +148,7 @@ class Walk:
     async def _admit(self, turn: _Turn, patience: float) -> tuple[Hold | None, float | None]:
         give_up = time.monotonic() + patience
         while True:
-            hold, usual = await in_thread(
-                self._ledger.admit, turn.candidate, named=self._rules.named, last_resort=turn.last_resort
-            )
+            hold, usual = await in_thread(self._ledger.admit, turn.candidate, last_resort=turn.last_resort)
             if hold is None or not (hold.why == "pace" or turn.last_resort):
                 return hold, usual
             if hold.seconds > min(LONGEST_WAIT, give_up - time.monotonic()):
