@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
 from typing import Literal
 
-from forage.extraction.pdf.lines import Joiner, Line, Type
+from forage.extraction.pdf.lines import Joiner, Line, Type, median
 from forage.extraction.pdf.tables import aligned_table, is_caption
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►▶\uf000-\uf8ff]\s*|- (?=\S)")

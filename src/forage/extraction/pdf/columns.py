@@ -28,18 +28,20 @@ def regions(pieces: Sequence[Piece], size: float, depth: int = 0) -> list[list[L
 
 def find_columns(pieces: Sequence[Piece], size: float) -> tuple[list[Piece], list[Piece]] | None:
     """The two sides of the longest gutter that has columns on both sides, rather than a table's cells."""
+    if not (gutters := _gutters(pieces, size)):
+        return None
     ordered = sorted(pieces, key=lambda piece: piece.top + piece.bottom)
-    cuts = [cut for x in _gutters(pieces, size) for cut in _stretches(ordered, x, size / 4)]
-    cuts.sort(key=lambda cut: -sum(len(piece.text) for side in cut for piece in side))
+    cuts = [cut for x in gutters for cut in _stretches(ordered, x, size / 4)]
+    cuts.sort(key=lambda cut: -sum([len(piece.text) for side in cut for piece in side]))
     return next((cut for cut in cuts if _are_columns(*cut)), None)
 
 
 def _gutters(pieces: Sequence[Piece], size: float) -> list[float]:
     """Where less text passes than on either side."""
-    start, end = min(piece.left for piece in pieces), max(piece.right for piece in pieces)
+    start, end = min([piece.left for piece in pieces]), max([piece.right for piece in pieces])
     margin = int(8 * size / _STEP)
     steps = [0] * (int((end - start) / _STEP) + 2)
-    if len(pieces) < 5 or len(steps) <= 2 * margin + 2:
+    if len(pieces) < 5 or end - start < 2 * _PROSE_EMS * size:
         return []
     for piece in pieces:
         steps[int((piece.left - start) / _STEP)] += 1
@@ -48,8 +50,9 @@ def _gutters(pieces: Sequence[Piece], size: float) -> list[float]:
     walls = map(min, accumulate(cover, max), reversed(list(accumulate(reversed(cover), max))))
     depths = [wall - here for wall, here in zip(walls, cover, strict=True)]
     found: list[float] = []
-    inner = [at for at in range(margin, len(cover) - margin) if depths[at] >= 2]
-    for at in sorted(inner, key=lambda at: -depths[at]):
+    # A plateau is tried once, from its first step.
+    inner = [at for at in range(margin, len(cover) - margin) if depths[at] >= 2 and cover[at] < cover[at - 1]]
+    for at in sorted(inner, key=depths.__getitem__, reverse=True):
         last = at
         while last + 1 < len(cover) and cover[last + 1] == cover[at]:
             last += 1
@@ -71,7 +74,7 @@ def _stretches(ordered: Sequence[Piece], x: float, reach: float) -> Iterator[tup
             if len(left) > 1 and right:
                 yield _above(left, piece.top), _above(right, piece.top)
             left, right, floor = [], [], max(floor, piece.bottom)
-        elif piece.middle > floor:
+        elif piece.top + piece.bottom > 2 * floor:
             (left if piece.right < x else right).append(piece)
     if len(left) > 1 and right:
         yield left, right
@@ -82,7 +85,7 @@ def _above(pieces: list[Piece], limit: float) -> list[Piece]:
 
 
 def _are_columns(left: Sequence[Piece], right: Sequence[Piece]) -> bool:
-    if not left or not right:
+    if not left or not right or len(left) + len(right) < 4:
         return False
     sides = lines_of(left), lines_of(right)
     (fewer, fewer_share), (more, more_share) = sorted(_prose(side) for side in sides)

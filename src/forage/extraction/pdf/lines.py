@@ -12,6 +12,7 @@ UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 _CELL_GAP = 1.1
 _WORD_GAP = 0.12
 _BY_LEFT = attrgetter("left")
+_BY_LEVEL = attrgetter("top")
 
 
 @dataclass(slots=True, eq=False)
@@ -37,21 +38,23 @@ class Piece:
 class Line:
     """Pieces side by side. `cells` are the same text, cut at wide gaps."""
 
-    def __init__(self, pieces: Iterable[Piece]) -> None:
-        self.pieces = sorted(pieces, key=_BY_LEFT)
-        main = max(self.pieces, key=lambda piece: len(piece.text))
-        self.size, self.top, self.bottom, self.table = main.size, main.top, main.bottom, main.table
-        self.font = main.font
-        self.cells = _cells(self.pieces, self.size)
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self.pieces = self.cells = pieces
+        main = pieces[0]
+        self.text, self.bold, self.mono = main.text, main.bold, main.mono
+        if len(pieces) > 1:
+            self.pieces = sorted(pieces, key=_BY_LEFT)
+            main = max(pieces, key=lambda piece: len(piece.text))
+            self.cells = _cells(self.pieces, main.size)
+            self.text = " ".join([cell.text for cell in self.cells])
+            self.bold = main.bold and all(piece.bold or len(piece.text) < 3 for piece in pieces)
+            self.mono = main.mono and all(piece.mono or piece.text.isdigit() for piece in pieces)
+        self.size, self.font, self.table = main.size, main.font, main.table
         self.left, self.right = self.cells[0].left, self.cells[-1].right
-        self.text = " ".join([cell.text for cell in self.cells])
-        self.bold = main.bold and all(piece.bold or len(piece.text) < 3 for piece in self.pieces)
-        self.mono = main.mono and all(piece.mono or piece.text.isdigit() for piece in self.pieces)
+        self.top, self.bottom = main.top, main.bottom
 
 
 def _cells(pieces: Sequence[Piece], size: float) -> list[Piece]:
-    if len(pieces) == 1:
-        return list(pieces)
     cells: list[Piece] = []
     for piece in pieces:
         if not cells or (gap := piece.left - cells[-1].right) > _CELL_GAP * size:
@@ -69,8 +72,8 @@ def rows(pieces: Iterable[Piece]) -> list[list[Piece]]:
     """Pieces grouped by height on the page, top first; raised and lowered text stays with its row."""
     grouped: list[list[Piece]] = []
     anchor: Piece | None = None
-    for piece in sorted(pieces, key=lambda piece: piece.top + min(piece.bottom - piece.top, piece.size) / 2):
-        if anchor and not piece.table and not anchor.table:
+    for piece in sorted(pieces, key=_BY_LEVEL):
+        if anchor and piece.top < anchor.bottom and not piece.table and not anchor.table:
             overlap = min(anchor.bottom, piece.bottom) - max(anchor.top, piece.top)
             if overlap > 0.45 * min(anchor.bottom - anchor.top, piece.bottom - piece.top):
                 grouped[-1].append(piece)
@@ -80,6 +83,11 @@ def rows(pieces: Iterable[Piece]) -> list[list[Piece]]:
         grouped.append([piece])
         anchor = piece
     return grouped
+
+
+def median(values: Iterable[float]) -> float:
+    ordered = sorted(values)
+    return ordered[len(ordered) // 2]
 
 
 def lines_of(pieces: Iterable[Piece]) -> list[Line]:
@@ -103,7 +111,6 @@ def body_type(pieces: Iterable[Piece]) -> Type:
 class Joiner:
     """Joins wrapped lines, using the document's own words to tell a compound from a word cut in two."""
 
-    _UNSPACED = re.compile(f"[{UNSPACED}]")
     _EDGES = ".,;:!?()[]\"'"
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
@@ -126,7 +133,7 @@ class Joiner:
         end = before[-1:]
         if end == "\xad":
             return before[:-1]
-        if end > "\u2fff" and self._UNSPACED.match(end) and after[:1] > "\u2fff":
+        if end > "\u2fff" and re.match(f"[{UNSPACED}]", end) and after[:1] > "\u2fff":
             return before
         if end not in "-/_" or before[-2:-1] in ("", " "):
             return before + " "

@@ -4,20 +4,23 @@ liteparse's own Markdown runs code into paragraphs and can interleave columns, s
 what this does not handle: pages set sideways or from right to left.
 """
 
+from __future__ import annotations
+
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
-from statistics import median
+from typing import TYPE_CHECKING
 from urllib.parse import quote
-
-from liteparse.types import ParsedPage
 
 from forage.core.text import printable
 from forage.extraction.pdf.blocks import Block, Column, is_finished
 from forage.extraction.pdf.columns import regions
-from forage.extraction.pdf.lines import UNSPACED, Joiner, Line, Piece, body_type, rows
+from forage.extraction.pdf.lines import UNSPACED, Joiner, Line, Piece, body_type, median, rows
 from forage.extraction.pdf.tables import is_caption, with_tables
+
+if TYPE_CHECKING:
+    from liteparse.types import ParsedPage
 
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|[.-]BI?$|-Bd|CMBX|CMB\d|SFBX|CMSSBX", re.IGNORECASE)
 _MONO = re.compile(
@@ -25,11 +28,11 @@ _MONO = re.compile(
     re.IGNORECASE,
 )
 # Chinese or Japanese outside a comment or string is prose, however wide its letters are.
-_WIDE_PROSE = re.compile(f"[^#/%;\"']*[{UNSPACED}]")
+_WIDE_PROSE = f"[^#/%;\"']*[{UNSPACED}]"
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _SYMBOL_BULLET = re.compile(r"^[\x80-\x9f] ")
 _LINE_NUMBER = re.compile(r"\d{1,4} [ -~]+$")
-_SPREAD_OUT = re.compile(f"(?:[{UNSPACED}] ){{2,}}[{UNSPACED}]")
+_SPREAD_OUT = f"(?:[{UNSPACED}] ){{2,}}[{UNSPACED}]"
 _PAGE_NUMBER = re.compile(r"(?:page )?[- ]*#[- ]*(?:(?:of|/) ?#)?|[ivx]{1,5}", re.IGNORECASE)
 _LOOKS_LIKE_MARKUP = re.compile(r"#{1,6}(?: |$)|```|~~~|<!--|>")
 _MAX_LINKS = 100
@@ -44,7 +47,7 @@ def _face(font: str) -> tuple[bool, bool]:
 
 
 def page_texts(pages: Sequence[ParsedPage]) -> dict[int, str]:
-    """The Markdown of each page, by number."""
+    """The Markdown of each page that can be laid out here, by number."""
     read = {page.page_num: _pieces(page) for page in pages}
     plain = [page for page in pages if _is_plain(page, *read[page.page_num])]
     pieces = {page.page_num: read[page.page_num][0] for page in plain}
@@ -67,14 +70,7 @@ def page_texts(pages: Sequence[ParsedPage]) -> dict[int, str]:
         ]
     levels = _heading_levels(blocks)
     texts = {number: _markdown(some, levels) for number, some in blocks.items()}
-    return {
-        page.page_num: _defused(
-            texts[page.page_num] + _links(page, texts[page.page_num])
-            if page.page_num in texts
-            else printable(page.markdown).strip()
-        )
-        for page in pages
-    }
+    return {page.page_num: texts[page.page_num] + _links(page, texts[page.page_num]) for page in plain}
 
 
 def _pieces(page: ParsedPage) -> tuple[list[Piece], list[str]]:
@@ -84,8 +80,8 @@ def _pieces(page: ParsedPage) -> tuple[list[Piece], list[str]]:
         text, font = item.text.strip(), item.font_name or ""
         if not text.isprintable():
             text = " ".join(printable(_SYMBOL_BULLET.sub("• ", text)).split())
-        if not text.isascii():
-            text = _SPREAD_OUT.sub(lambda run: run[0].replace(" ", ""), text)
+        if not text.isascii() and max(text, default="") >= "\u3000":
+            text = re.sub(_SPREAD_OUT, lambda run: run[0].replace(" ", ""), text)
         if not text:
             continue
         left, top, width, height = item.x, item.y, item.width, item.height
@@ -108,7 +104,7 @@ def _pieces(page: ParsedPage) -> tuple[list[Piece], list[str]]:
 
 def _is_plain(page: ParsedPage, upright: Sequence[Piece], turned: Sequence[str]) -> bool:
     letters = sum(len(piece.text) for piece in upright)
-    backwards = len(_RIGHT_TO_LEFT.findall(page.text))
+    backwards = sum(len(_RIGHT_TO_LEFT.findall(piece.text)) for piece in upright if not piece.text.isascii())
     return (
         0 < len(upright) <= _MAX_PIECES and sum(map(len, turned)) < letters / 2 and backwards < letters / 10
     )
@@ -129,7 +125,9 @@ def _mark_code(pieces: Sequence[Piece]) -> None:
             # A piece has the font of its first letter, and prose is narrower than code.
             least = 0.95 * usual if measured else 0.495
             for piece in some:
-                piece.mono = _pitch(piece) >= least and not _WIDE_PROSE.match(piece.text)
+                piece.mono = _pitch(piece) >= least and (
+                    piece.text.isascii() or not re.match(_WIDE_PROSE, piece.text)
+                )
     if code := [piece for piece in pieces if piece.mono and len(piece.text) > 3]:
         size = median(piece.size for piece in code)
         width = median(_pitch(piece) * piece.size for piece in code)
@@ -149,9 +147,10 @@ def _take_running_lines(
     """Remove page numbers, headers and footers. Returns the first appearance of each header and footer."""
     found: list[tuple[int, Line, tuple[str, int]]] = []
     for page in pages:
-        some = pieces[page.page_num]
-        head = rows(piece for piece in some if piece.top < 0.16 * page.height)
-        foot = rows(piece for piece in some if piece.bottom > 0.84 * page.height)
+        height = page.height
+        some = [piece for piece in pieces[page.page_num] if not 0.2 * height < piece.top < 0.78 * height]
+        head = rows(piece for piece in some if piece.top < 0.16 * height)
+        foot = rows(piece for piece in some if piece.bottom > 0.84 * height)
         for row in head[:1] + foot[-1:]:
             line = Line(row)
             reach = 0.8 * line.size
@@ -240,8 +239,3 @@ def _links(page: ParsedPage, text: str) -> str:
         and re.sub(r"^https?://(?:www\.|(?:dx\.)?doi\.org/)?", "", address).rstrip("/") not in visible
     }
     return "\n\nLinks: " + " ".join(list(hidden)[:_MAX_LINKS]) if hidden else ""
-
-
-def _defused(text: str) -> str:
-    """Only our own page markers may begin a line."""
-    return re.sub(r"(?m)^(?=<!-- page)", " ", text)

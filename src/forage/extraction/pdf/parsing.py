@@ -1,19 +1,25 @@
 """Running liteparse, and saying what it could not read."""
 
+from __future__ import annotations
+
 import html
 import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
+from typing import TYPE_CHECKING
 
-from liteparse.parser import LiteParse
-from liteparse.types import ParseError, ParseResult
+# The binding itself: the public wrapper copies every piece of text again, which takes a third of the time.
+from liteparse._liteparse import LiteParse  # type: ignore[import-not-found]
 
 from forage.core.documents import Document
 from forage.core.errors import ForageError
-from forage.core.text import one_line
+from forage.core.text import one_line, printable
 from forage.extraction.pdf import Span
 from forage.extraction.pdf.pages import page_texts
+
+if TYPE_CHECKING:
+    from liteparse.types import ParsedPage, ParseResult
 
 # PDFium is not thread-safe.
 _PARSER = threading.Lock()
@@ -21,7 +27,7 @@ _PARSER = threading.Lock()
 
 def parse(data: bytes, spans: Sequence[Span], max_pages: int) -> Document:
     wanted = list(islice(_numbers(spans, 1 << 31), max_pages))
-    result = _run(data, wanted)
+    result = _run(data, wanted, "json")
     total = result.total_pages
     if wanted[0] > total:
         raise ForageError(
@@ -29,13 +35,18 @@ def parse(data: bytes, spans: Sequence[Span], max_pages: int) -> Document:
             f"The PDF has {total} page{'s' * (total != 1)}, so there is no page {wanted[0]}.",
             hint=f'Use pages within "1-{total}".',
         )
-    readable = [page for page in result.pages if page.text.strip()]
-    blank = [page.page_num for page in result.pages if not page.text.strip()]
+    pages = result.pages
+    blank = [page.page_num for page in pages if not page.text.strip()]
+    readable = [page for page in pages if page.page_num not in blank]
     broken = [error.page_num for error in result.page_errors]
     if not readable:
         raise _without_text(blank, total) if blank else _damaged(data)
 
     texts = page_texts(readable)
+    if others := [page.page_num for page in readable if page.page_num not in texts]:
+        texts |= {page.page_num: _own_markdown(page) for page in _run(data, others, "markdown").pages}
+    # Only our own page markers may begin a line.
+    texts = {number: f"\n{text}".replace("\n<!-- page", "\n <!-- page")[1:] for number, text in texts.items()}
     markdown = "\n\n".join(
         f"<!-- page {number} -->\n\n{texts.get(number, '')}".rstrip() for number in wanted if number <= total
     )
@@ -58,10 +69,10 @@ def parse(data: bytes, spans: Sequence[Span], max_pages: int) -> Document:
     )
 
 
-def _run(data: bytes, numbers: Sequence[int]) -> ParseResult:
+def _run(data: bytes, numbers: Sequence[int], output: str) -> ParseResult:
     parser = LiteParse(
         ocr_enabled=False,
-        output_format="markdown",
+        output_format=output,
         quiet=True,
         image_mode="off",
         target_pages=_ranges(numbers),
@@ -71,11 +82,12 @@ def _run(data: bytes, numbers: Sequence[int]) -> ParseResult:
         extract_text_metadata=True,
         extract_blocks=True,
         extract_annotations=True,
+        extract_links=output == "markdown",
     )
     try:
         with _PARSER:
-            return parser.parse(data)
-    except ParseError as error:
+            result: ParseResult = parser.parse_bytes(data)
+    except (RuntimeError, ValueError) as error:
         if re.search("password|security", str(error), re.IGNORECASE):
             raise ForageError(
                 "unsupported",
@@ -83,6 +95,14 @@ def _run(data: bytes, numbers: Sequence[int]) -> ParseResult:
                 hint="Save an open copy with `qpdf --decrypt --password=... in.pdf out.pdf` and read that.",
             ) from None
         raise _damaged(data) from None
+    return result
+
+
+def _own_markdown(page: ParsedPage) -> str:
+    """liteparse's Markdown, unless it has left text out."""
+    markdown, plain = printable(page.markdown).strip(), printable(page.text).strip()
+    kept, letters = (sum(map(str.isalnum, text)) for text in (markdown, plain))
+    return markdown if kept >= 0.9 * letters else plain
 
 
 def _damaged(data: bytes) -> ForageError:

@@ -1,18 +1,21 @@
 """Tables: checking those that liteparse found, and finding aligned rows that it missed."""
 
+from __future__ import annotations
+
 import math
 import re
 from bisect import bisect_right
 from collections import Counter, deque
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
-from statistics import median
-
-from liteparse.types import AnnotationRect, LayoutBlock, LayoutCell
+from typing import TYPE_CHECKING
 
 from forage.core.text import printable
 from forage.extraction.pdf.columns import find_columns, prose_share
-from forage.extraction.pdf.lines import Joiner, Line, Piece, lines_of, rows
+from forage.extraction.pdf.lines import Joiner, Line, Piece, lines_of, median, rows
+
+if TYPE_CHECKING:
+    from liteparse.types import AnnotationRect, LayoutBlock, LayoutCell
 
 Grid = list[list[str]]
 
@@ -28,21 +31,21 @@ def with_tables(
 ) -> list[Piece]:
     """`pieces`, with the text of each believable table replaced by one piece."""
     for block in blocks:
-        if block.bbox is None:
+        if (box := block.bbox) is None:
             continue
         cells = [*([block.header] if block.header else []), *(block.rows or [])]
-        inside = _within(pieces, block.bbox)
+        inside = _within(pieces, box.x - 1, box.y, box.x + box.width + 1, box.y + box.height)
         if not _believable(cells, inside, size):
             continue
         columns = _column_spans(cells)
-        if beside := _left_out(pieces, inside, block.bbox):
+        if beside := _left_out(pieces, inside, box):
             inside += beside
             grid = _aligned_grid(lines_of(inside), joiner)
             if not grid:
                 continue
         else:
             grid = _ruled_grid(cells, columns, inside, joiner)
-            if header := _header_above(pieces, block.bbox, columns):
+            if header := _header_above(pieces, box, columns):
                 grid[:0] = _printed(header, columns)
                 inside += header
         taken = set(inside)
@@ -50,8 +53,7 @@ def with_tables(
     return pieces
 
 
-def _within(pieces: Sequence[Piece], box: AnnotationRect) -> list[Piece]:
-    left, right, top, bottom = box.x - 1, box.x + box.width + 1, box.y, box.y + box.height
+def _within(pieces: Sequence[Piece], left: float, top: float, right: float, bottom: float) -> list[Piece]:
     return [
         piece
         for piece in pieces
@@ -90,7 +92,7 @@ def _believable(cells: Sequence[Sequence[LayoutCell]], inside: Sequence[Piece], 
 def _left_out(pieces: Sequence[Piece], inside: Sequence[Piece], box: AnnotationRect) -> list[Piece]:
     """Cells beside the table, on its own baselines: columns that liteparse missed."""
     taken, levels = set(inside), {round(piece.middle / 3) + slack for piece in inside for slack in (-1, 0, 1)}
-    level = [p for p in pieces if box.y <= p.middle <= box.y + box.height and p not in taken and not p.table]
+    level = [p for p in _within(pieces, -math.inf, box.y, math.inf, box.y + box.height) if p not in taken]
     found: list[Piece] = []
     for side in ([p for p in level if p.left < box.x], [p for p in level if p.left >= box.x]):
         lines = lines_of(side)
@@ -194,7 +196,7 @@ def _header_above(
     pieces: Sequence[Piece], box: AnnotationRect, columns: Sequence[tuple[float, float]]
 ) -> list[Piece]:
     """The line above the table, if it has a cell over each column."""
-    near = rows(_within(pieces, AnnotationRect(box.x - 30, box.y - 24, box.width + 90, 24)))
+    near = rows(_within(pieces, box.x - 30, box.y - 24, box.x + box.width + 60, box.y))
     if not near or is_caption(Line(near[-1]).text):
         return []
     row = sorted(near[-1], key=lambda piece: piece.left)

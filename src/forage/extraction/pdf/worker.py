@@ -1,5 +1,6 @@
 """A PDF on standard input, its document or error as JSON on standard output."""
 
+import gc
 import json
 import sys
 
@@ -8,6 +9,8 @@ from forage.extraction.pdf import pdf_document
 
 
 def main() -> None:
+    # The process ends in a moment, and collecting would take a tenth of it.
+    gc.disable()
     max_pages, pages = sys.argv[-2:]
     answer: dict[str, object]
     try:
@@ -15,4 +18,4 @@ def main() -> None:
         answer = {"markdown": document.markdown, "title": document.title, "notes": document.notes}
     except ForageError as error:
         answer = {"error": error.as_dict()}
-    json.dump(answer, sys.stdout)
+    sys.stdout.write(json.dumps(answer))

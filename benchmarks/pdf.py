@@ -1,0 +1,128 @@
+"""A 100-page PDF through forage, beside the bare library: `python -m benchmarks.pdf [FILE...]`.
+
+Without a file it uses a generated two-column paper. With ../shared it also scores the text recovered.
+"""
+
+import asyncio
+import os
+import re
+import sys
+import tempfile
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from statistics import mean, median
+
+import psutil
+from liteparse import LiteParse
+
+import forage
+from forage.extraction.pdf import pdf_document
+from tests.media.pdfs import paper, prose
+
+ROUNDS = 7
+SAMPLES = Path(__file__).resolve().parents[2] / "shared" / "pdf"
+PAGE = f"<!doctype html><title>Page</title><main><h1>Page</h1><p>{prose(1, 60)}</p></main>".encode()
+
+
+class Handler(BaseHTTPRequestHandler):
+    document = b""
+
+    def do_GET(self):
+        body = self.document if self.path.startswith("/pdf") else PAGE
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *args):
+        pass
+
+
+def bare(data):
+    options = {"ocr_enabled": False, "output_format": "markdown", "quiet": True, "image_mode": "off"}
+    return LiteParse(**options, max_pages=100).parse(data)
+
+
+async def timed(work):
+    """Wall and CPU seconds, children included."""
+    start, before = time.perf_counter(), sum(os.times()[:4])
+    await work
+    return time.perf_counter() - start, sum(os.times()[:4]) - before
+
+
+def resident():
+    total = 0
+    for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
+        try:
+            total += process.memory_info().rss
+        except psutil.Error:
+            continue
+    return total
+
+
+async def measure(name, data, origin):
+    Handler.document = data
+    async with forage.Client() as client:
+
+        def fetch(path):
+            return client.fetch(f"{origin}/{path}", refresh=True)
+
+        await fetch("page")
+        alone = [(await timed(fetch("page")))[0] for _ in range(20)]
+        reading, beside, peak = asyncio.ensure_future(fetch("pdf")), [], 0
+        while not reading.done():
+            beside.append((await timed(fetch("page")))[0])
+            peak = max(peak, resident())
+        await reading
+        # Last, so that the library's own memory is not counted as ours.
+        pairs = [
+            (await timed(fetch(f"pdf?{turn}")), await timed(asyncio.to_thread(bare, data)))
+            for turn in range(ROUNDS)
+        ]
+    print(f"\n{name}")
+    for index, kind in enumerate(("wall", "CPU")):
+        ours, theirs = (median(pair[side][index] for pair in pairs) for side in (0, 1))
+        print(f"  {kind:<5} {ours:.2f} s / {theirs:.2f} s = {ours / theirs:.2f} times (target: 1.2)")
+    print(f"  peak memory, with the parser's process: {peak / 2**20:.0f} MB (target: 500)")
+    print(
+        f"  a page meanwhile: median {median(beside) * 1000:.0f} ms, worst {max(beside) * 1000:.0f} ms"
+        f" of {len(beside)}; alone {median(alone) * 1000:.0f} ms"
+    )
+
+
+def runs(text):
+    words = re.findall(r"\w+", text.lower())
+    return set(zip(*(words[start:] for start in range(5)), strict=False))
+
+
+def recall():
+    scores = []
+    for path in sorted(SAMPLES.glob("*-column-*.pdf")):
+        wanted, data = runs(path.with_suffix(".md").read_text("utf-8")), path.read_bytes()
+        texts = pdf_document(data).markdown, bare(data).text
+        scores.append([len(wanted & runs(text)) / len(wanted) for text in texts])
+    if scores:
+        ours, theirs = map(mean, zip(*scores, strict=True))
+        print(f"\nfive-word runs recovered: {ours:.1%}; liteparse alone {theirs:.1%} (target: 97%)")
+
+
+def main():
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    files = {name: Path(name).read_bytes() for name in sys.argv[1:]} or {"generated paper": paper(100)}
+    with tempfile.TemporaryDirectory() as folder:
+        config = Path(folder, "config.toml")
+        store = Path(folder, "store").as_posix()
+        config.write_text(
+            f'[network]\nproxy = ""\nallow_private = ["127.0.0.1/32"]\n[store]\ndir = "{store}"\n'
+        )
+        os.environ["FORAGE_CONFIG"] = str(config)
+        for name, data in files.items():
+            asyncio.run(measure(name, data, f"http://127.0.0.1:{server.server_port}"))
+    recall()
+
+
+if __name__ == "__main__":
+    main()
