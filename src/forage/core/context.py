@@ -74,6 +74,10 @@ class Context(Protocol):
         """Check `url` as a request would be checked. Returns its proxy's URL, or "" for a direct route."""
         ...
 
+    async def is_public(self, url: str) -> bool:
+        """Whether its host is on the public internet, whatever `network.allow_private` says."""
+        ...
+
     def which(self, program: Program) -> str | None: ...
 
     async def run(self, program: Program, args: Sequence[str], **options: Unpack[RunOptions]) -> Completed:

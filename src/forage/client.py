@@ -1,0 +1,118 @@
+"""The Python API. Each method takes the arguments of the tool of the same name."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from forage.config import pi, sections
+from forage.core import Mode, Recency
+from forage.service import fetching, reading, searching
+from forage.service.call import Call, Caller
+from forage.service.fetching import Page
+from forage.service.reading import Excerpt
+from forage.service.runtime import Runtime
+from forage.service.search_results import SearchResult
+from forage.service.x_search import x_search
+from forage.tools.arguments import checked
+
+
+class Client:
+    """Keeps connections between calls, which may run at once. Use it as `async with Client() as client`.
+
+    `config` names a file to use in place of the user's. Every failure is a `ForageError`.
+    """
+
+    def __init__(self, config: str | os.PathLike[str] | None = None) -> None:
+        self._runtime = Runtime(Path(config) if config else None)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        await self._runtime.aclose()
+
+    async def search(
+        self,
+        query: str,
+        *,
+        backend: str | Sequence[str] | None = None,
+        limit: int = 5,
+        recency: Recency | None = None,
+        domains: Sequence[str] = (),
+        read: int = 0,
+    ) -> SearchResult:
+        given = _checked(
+            "web_search", backend=backend, limit=limit, recency=recency, domains=domains, read=read
+        )
+        return await searching.search(self._call(), query, **given)
+
+    async def fetch(
+        self,
+        url: str | os.PathLike[str],
+        *,
+        focus: str = "",
+        mode: Mode = "main",
+        max_chars: int | None = None,
+        refresh: bool = False,
+        pages: str = "",
+        timestamp: str = "",
+        frames: int | None = None,
+        question: str = "",
+    ) -> Page:
+        call = self._call()
+        given = _checked(
+            "web_fetch",
+            mode=mode,
+            max_chars=max_chars,
+            refresh=refresh,
+            pages=pages,
+            timestamp=timestamp,
+            frames=frames,
+            question=question,
+        )
+        budget = given.pop("max_chars", call.config.get("fetch", sections.MAX_CHARS))
+        with call.reporting():
+            obtained = await fetching.obtain(call, os.fspath(url), **given)
+            return await fetching.present(call, obtained, focus=focus, budget=budget)
+
+    async def read(
+        self,
+        id: str = "",
+        *,
+        focus: str = "",
+        find: str = "",
+        section: str = "",
+        line: int | None = None,
+        column: int | None = None,
+        max_chars: int | None = None,
+    ) -> Excerpt:
+        call = self._call()
+        given = _checked(
+            "web_read",
+            id=id,
+            focus=focus,
+            find=find,
+            section=section,
+            line=line,
+            column=column,
+            max_chars=max_chars,
+        )
+        with call.reporting():
+            return await reading.read(call, **given)
+
+    async def x_search(
+        self, query: str, *, from_date: str = "", to_date: str = "", handles: Sequence[str] = ()
+    ) -> SearchResult:
+        return await x_search(self._call(), query, from_date=from_date, to_date=to_date, handles=handles)
+
+    def _call(self) -> Call:
+        cwd = Path.cwd()
+        return self._runtime.call(Caller(cwd, trusted=pi.trusts(cwd, os.environ), style="python"))
+
+
+def _checked(tool: str, **arguments: object) -> dict[str, Any]:
+    return checked(tool, arguments)

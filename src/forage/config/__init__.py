@@ -1,0 +1,1 @@
+"""Config layers, secrets, and import from the predecessors."""

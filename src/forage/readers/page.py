@@ -1,0 +1,118 @@
+"""The ordinary page: one guarded request, then the format that its content turns out to have."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from html import unescape
+
+from forage.config.sections import ENABLED
+from forage.core import Context, ForageError, NotModified, Reading, Reply, Target, Validators
+from forage.core.http import TEXT_LIMIT
+from forage.extraction import formats, html, pdf
+from forage.readers.image import is_image, read_image
+from forage.readers.pdf import read_pdf
+from forage.system.statuses import status_error
+from forage.system.urls import parse_url
+
+_MARKDOWN_FIRST = "text/markdown, text/html;q=0.9, */*;q=0.7"
+# Some sites answer a request for Markdown with a few lines that only point at the page.
+_STUB_BYTES = 500
+_FORWARDING_PAGE_BYTES = 4096
+_FORWARDS = 3
+_META_REFRESH = re.compile(
+    r"""<meta(?=[^>]*http-equiv=["']?refresh)[^>]*content=["']\s*[0-5]\s*[;,]\s*url\s*=\s*'?([^"'>]+)""", re.I
+)
+
+
+class NeedsLogin(ForageError):
+    """No third party could read it either, so none is told the address."""
+
+
+async def read_page(target: Target, ctx: Context) -> Reading:
+    # A site's Markdown is its main content, so the other modes ask for the page itself.
+    reply = await _get(target, ctx, markdown=target.mode == "main")
+    for _ in range(_FORWARDS):
+        if target.mode == "raw" or not (address := _forwards_to(reply)):
+            break
+        reply = await _get(replace(target, url=address, known=None), ctx, markdown=target.mode == "main")
+    reading = await _convert(reply, target, ctx)
+    negotiated = reply.media_type in formats.MARKDOWN_TYPES and not re.search(r"\.mdx?(\?|$)", reply.url)
+    if negotiated and target.mode == "main" and len(reply.body) < _STUB_BYTES:
+        try:
+            page = await _convert(await _get(replace(target, known=None), ctx, markdown=False), target, ctx)
+            reading = max(reading, replace(page, validators=None), key=lambda r: len(r.document.markdown))
+        except ForageError:
+            pass
+    if not reading.document.markdown.strip() and not reading.images:
+        raise ForageError(
+            "bad_reply", f"{reply.service} sent a page with no text.", "Check the URL, or try `mode: raw`."
+        )
+    return reading
+
+
+async def _get(target: Target, ctx: Context, *, markdown: bool) -> Reply:
+    headers = {"Accept": _MARKDOWN_FIRST} if markdown else {}
+    if known := target.known:
+        conditions = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
+        headers |= {name: value for name, value in conditions.items() if value and value.isprintable()}
+    reply = await ctx.http.get(
+        target.url, headers=headers, browser=True, max_bytes=_size_limit, any_status=True
+    )
+    if reply.status == 406 and markdown:
+        return await _get(target, ctx, markdown=False)
+    if reply.status == 304 and target.known:
+        raise NotModified
+    challenged = "cf-mitigated" in reply.headers or "x-amzn-waf-action" in reply.headers
+    if challenged or (reply.status >= 400 and await ctx.offload(html.is_bot_wall, reply.body)):
+        raise formats.bot_wall(reply.service)
+    if reply.status == 401:
+        raise NeedsLogin("blocked", f"{reply.service} wants a login (HTTP 401).", "Use a public source.")
+    if not 200 <= reply.status < 300 or reply.status == 206:
+        raise status_error(reply, credential="", is_api=False)
+    return reply
+
+
+def _size_limit(headers: Mapping[str, str], head: bytes) -> int:
+    if pdf.is_pdf(head):
+        return pdf.MAX_BYTES
+    if not is_image(head):
+        # Said now, rather than after 10 MiB of an archive.
+        formats.check_is_text(head, headers.get("content-type"))
+    return TEXT_LIMIT
+
+
+def _forwards_to(reply: Reply) -> str | None:
+    """Static hosts cannot redirect, so moved docs leave a small page with a meta refresh."""
+    if len(reply.body) > _FORWARDING_PAGE_BYTES or reply.media_type != "text/html":
+        return None
+    # Inside <noscript> it is a JavaScript wall's way out, not the page's new address.
+    match = _META_REFRESH.search(re.sub(r"(?is)<noscript.*?</noscript|<!--.*?-->", "", reply.text))
+    address = match and parse_url(unescape(match[1]), reply.url).href
+    return address if address != reply.url else None
+
+
+async def _convert(reply: Reply, target: Target, ctx: Context) -> Reading:
+    arrived = replace(target, url=reply.url)
+    if pdf.is_pdf(reply.body):
+        reading = await read_pdf(reply.body, arrived, _switched_on(ctx, "pdf"))
+    elif is_image(reply.body):
+        reading = await read_image(reply.body, arrived, _switched_on(ctx, "image"))
+    else:
+        content_type = reply.headers.get("content-type")
+        document = await ctx.offload(
+            formats.extract, reply.body, url=reply.url, content_type=content_type, mode=target.mode
+        )
+        reading = Reading(document)
+    validators = Validators(reply.headers.get("etag", ""), reply.headers.get("last-modified", ""))
+    return replace(reading, url=reply.url, validators=validators if validators != Validators() else None)
+
+
+def _switched_on(ctx: Context, reader: str) -> Context:
+    section = ctx.section(f"readers.{reader}")
+    if not section.setting(ENABLED):
+        raise ForageError(
+            "unsupported",
+            f"The content needs the {reader} reader, which is switched off.",
+            f"The user can set `readers.{reader}.enabled` to true.",
+        )
+    return section

@@ -1,0 +1,170 @@
+"""A fetch: reuse a recent snapshot or read anew, store it, and show what was asked for."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from urllib.parse import unquote
+
+from forage.config import sections
+from forage.core import ForageError, Image, Mode, NotModified, Reader, Reading, Snapshot, Target, one_line
+from forage.replies.pages import View, render_page
+from forage.service.call import Call
+from forage.service.reader_chain import choose_reader, read_target
+from forage.service.targets import locate, not_media
+from forage.store import Latest, count_changes
+
+
+@dataclass(frozen=True)
+class Obtained:
+    """A snapshot with no id could not be stored; a note says why."""
+
+    snapshot: Snapshot
+    fragment: str = ""
+    images: tuple[Image, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Page:
+    """`text` is the bounded reply that a model sees; `markdown` is the whole document, stored at `path`."""
+
+    id: str
+    url: str
+    title: str
+    path: str
+    text: str = field(repr=False)
+    markdown: str = field(repr=False)
+    images: tuple[Image, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def as_dict(self) -> dict[str, object]:
+        return {"id": self.id, "url": self.url, "title": self.title, "path": self.path, "text": self.text}
+
+
+async def present(call: Call, obtained: Obtained, *, focus: str = "", budget: int | None) -> Page:
+    """A `budget` of None shows the whole document."""
+    snapshot = obtained.snapshot
+    view = View(focus=focus, fragment=obtained.fragment)
+    text = await call.offload(
+        render_page, snapshot, view, budget=budget, calls=call.calls, notes=obtained.notes
+    )
+    return Page(
+        snapshot.id,
+        snapshot.url,
+        snapshot.document.title,
+        str(snapshot.path) if snapshot.id else "",
+        text,
+        snapshot.document.markdown,
+        obtained.images,
+        (*obtained.notes, *snapshot.document.notes),
+    )
+
+
+async def obtain(
+    call: Call,
+    url: str,
+    *,
+    mode: Mode = "main",
+    refresh: bool = False,
+    pages: str = "",
+    timestamp: str = "",
+    frames: int = 0,
+    question: str = "",
+) -> Obtained:
+    call.require("fetch")
+    target = replace(
+        locate(call, url),
+        mode=mode,
+        refresh=refresh,
+        pages=pages,
+        timestamp=timestamp,
+        frames=frames,
+        question=question,
+    )
+    special = choose_reader(call, target)
+    if target.path and special is None:
+        raise not_media(target.path)
+    reader = special[1] if special else None
+    if reader is None:
+        target = replace(target, timestamp="", frames=0, question="")
+    reads_fragment = bool(reader and reader.reads_fragment and reader.reads_fragment(target))
+    video = (target.timestamp, str(target.frames or ""), target.question)
+    variant = "|".join((mode, pages, *video, target.fragment if reads_fragment else "")).rstrip("|")
+
+    hint = "Try again, or the user can raise `fetch.timeout`."
+    async with call.deadline(_seconds(call, reader), f"Reading {one_line(target.url, 200)}", hint) as timed:
+        obtained = await _reuse_or_read(timed, target, variant, special)
+    return replace(obtained, fragment="" if reads_fragment else unquote(target.fragment))
+
+
+def _seconds(call: Call, reader: Reader | None) -> float:
+    config = call.config
+    usual, slow = sections.FETCH_TIMEOUT, sections.FETCH_SLOW_TIMEOUT
+    if reader and reader.slow and (config.origin("fetch", slow) or not config.origin("fetch", usual)):
+        return config.get("fetch", slow)
+    return config.get("fetch", usual)
+
+
+async def _reuse_or_read(
+    call: Call, target: Target, variant: str, special: tuple[str, Reader] | None
+) -> Obtained:
+    store, session = call.store, call.caller.session
+    latest = None
+    with suppress(ForageError):  # If the store is at fault, saving will say so.
+        latest = await call.offload(store.latest, target.url, variant)
+    if latest and _still_good(call, latest, target):
+        await call.offload(store.mark_used, latest.snapshot.id, session)
+        minutes = int(time.time() - latest.checked) // 60
+        notes = (f"Stored copy, {minutes} min old; `refresh` fetches it again.",) if minutes else ()
+        return Obtained(latest.snapshot, notes=notes)
+
+    call.progress(f"Reading {target.url}")
+    known = latest.validators if latest and latest.reusable else None
+    try:
+        reading = await read_target(call, replace(target, known=known), special)
+    except NotModified:
+        assert latest is not None, "only a stored copy has validators"
+        with suppress(ForageError):
+            await call.offload(store.confirm, target.url, variant, session=session)
+        return Obtained(latest.snapshot, notes=(_UNCHANGED,))
+    except ForageError as error:
+        if latest and error.kind != "refused":
+            earlier = call.calls.spell("web_read", id=latest.snapshot.id)
+            raise ForageError(
+                error.kind, error.message, f"{error.hint} An earlier copy: {earlier}", error.retry_after
+            ) from None
+        raise
+    return await call.offload(_keep, call, target, variant, reading, latest)
+
+
+_UNCHANGED = "The page is unchanged since it was last fetched."
+
+
+def _still_good(call: Call, latest: Latest, target: Target) -> bool:
+    age = time.time() - latest.checked
+    fresh = -60 < age < call.config.get("fetch", sections.REUSE_SECONDS)
+    return fresh and latest.reusable and not target.refresh and target.path is None
+
+
+def _keep(call: Call, target: Target, variant: str, reading: Reading, latest: Latest | None) -> Obtained:
+    document = replace(reading.document, notes=tuple(map(call.redact, reading.document.notes)))
+    try:
+        snapshot = call.store.save(
+            target.url, variant, replace(reading, document=document), session=call.caller.session
+        )
+    except ForageError as error:
+        unsaved = Snapshot("", reading.url or target.url, Path(), time.time(), document, 1, reading.via)
+        return Obtained(unsaved, images=reading.images, notes=(f"Not stored ({error.kind}): {error}",))
+    # A snapshot keeps the notes of its first reading, but these are about this one.
+    snapshot = replace(snapshot, document=replace(snapshot.document, notes=document.notes), via=reading.via)
+    return Obtained(snapshot, images=reading.images, notes=_change_notes(latest, snapshot, target))
+
+
+def _change_notes(latest: Latest | None, snapshot: Snapshot, target: Target) -> tuple[str, ...]:
+    if latest is None:
+        return ()
+    if latest.snapshot.document.markdown == snapshot.document.markdown:
+        return (_UNCHANGED,) if target.refresh else ()
+    added, removed = count_changes(latest.snapshot, snapshot)
+    return (f"The page changed since snapshot {latest.snapshot.id}: {added} lines added, {removed} removed.",)

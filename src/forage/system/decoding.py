@@ -1,0 +1,108 @@
+"""Undoing `Content-Encoding` within a cap.
+
+libcurl could do this, but it passes off a compressed stream that was cut short as a whole one.
+"""
+
+import sys
+import zlib
+from collections.abc import Callable
+from typing import Protocol
+
+
+class Damaged(Exception):
+    """The stream is not valid, or uses an unknown coding."""
+
+
+class Decoder(Protocol):
+    @property
+    def eof(self) -> bool: ...
+
+    def decompress(self, data: bytes, max_length: int, /) -> bytes:
+        """Stops soon after `max_length` bytes, since the caller then gives up."""
+        ...
+
+
+class _Member(Decoder, Protocol):
+    @property
+    def unused_data(self) -> bytes: ...
+
+
+class _Identity:
+    eof = True
+
+    def decompress(self, data: bytes, max_length: int) -> bytes:
+        return data
+
+
+class _Members:
+    """A stream that may be several complete streams in a row, as gzip and zstd allow."""
+
+    def __init__(self, start: Callable[[bytes], _Member], fault: type[Exception]) -> None:
+        self._start = start
+        self._fault = fault
+        self._member: _Member | None = None
+
+    @property
+    def eof(self) -> bool:
+        return self._member is None or self._member.eof
+
+    def decompress(self, data: bytes, max_length: int) -> bytes:
+        output = bytearray()
+        while data and len(output) < max_length:
+            if self._member is not None and self._member.eof and not data.strip(b"\0\r\n "):
+                break
+            if self._member is None or self._member.eof:
+                self._member = self._start(data)
+            try:
+                output += self._member.decompress(data, max_length - len(output))
+            except self._fault as error:
+                raise Damaged from error
+            data = self._member.unused_data
+        return bytes(output)
+
+
+class _Brotli:
+    def __init__(self) -> None:
+        import brotli
+
+        self._stream = brotli.Decompressor()
+        self._fault = brotli.error
+
+    @property
+    def eof(self) -> bool:
+        return bool(self._stream.is_finished())
+
+    def decompress(self, data: bytes, max_length: int) -> bytes:
+        try:
+            return bytes(self._stream.process(data, output_buffer_limit=max_length))
+        except self._fault as error:
+            raise Damaged from error
+
+
+def _inflater(start: bytes) -> _Member:
+    # Servers send "deflate" both with zlib's header and without it.
+    has_header = start[0] == 0x1F or start[0] & 0x0F == 8
+    return zlib.decompressobj(zlib.MAX_WBITS | 32 if has_header else -zlib.MAX_WBITS)
+
+
+def _zstd() -> Decoder:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    return _Members(lambda start: zstd.ZstdDecompressor(), zstd.ZstdError)
+
+
+def decoder_for(content_encoding: str) -> Decoder:
+    codings = [coding.strip() for coding in content_encoding.lower().split(",")]
+    match [coding for coding in codings if coding in ("gzip", "x-gzip", "deflate", "br", "zstd", "compress")]:
+        case []:
+            # Browsers also ignore a label that names no coding, such as "utf-8" or "none".
+            return _Identity()
+        case ["gzip" | "x-gzip" | "deflate"]:
+            return _Members(_inflater, zlib.error)
+        case ["br"]:
+            return _Brotli()
+        case ["zstd"]:
+            return _zstd()
+    raise Damaged

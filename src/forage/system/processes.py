@@ -1,0 +1,144 @@
+"""Running programs so that nothing outlives the call: no process and no temporary folder."""
+
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from forage.core import Completed, ForageError
+
+OUTPUT_LIMIT = 50 << 20
+_STDERR_KEPT = 16 << 10
+
+
+def module_command(module: str) -> list[str]:
+    """Runs `module.main()`. Isolated mode keeps the user's project off the import path."""
+    start = "import sys, importlib; sys.path[:] = sys.argv.pop(1).split(sys.argv.pop(1));"
+    # The path is ours, passed on whole: forage may be run from its source folder rather than installed.
+    path = os.pathsep.join(entry for entry in sys.path if entry)
+    call = "sys.exit(importlib.import_module(sys.argv.pop(1)).main())"
+    return [sys.executable, "-I", "-c", start + call, path, os.pathsep, module]
+
+
+def shell_command(line: str) -> list[str]:
+    if sys.platform == "win32":
+        return [os.environ.get("COMSPEC", "cmd.exe"), "/d", "/c", line]
+    return ["/bin/sh", "-c", line]
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with (
+        tempfile.TemporaryDirectory(prefix="forage-", ignore_cleanup_errors=True) as folder,
+        # The pause lets a program that writes there be ended first.
+        _if_we_are_killed('command -p sleep 0.3; command -p rm -rf -- "$1"', folder),
+    ):
+        yield Path(folder)
+
+
+class _Output(asyncio.SubprocessProtocol):
+    def __init__(self, max_bytes: int) -> None:
+        self.stdout = bytearray()
+        self.stderr = bytearray()
+        self.overflowed = False
+        self.ended = asyncio.Event()
+        self.drained = asyncio.Event()
+        self._max_bytes = max_bytes
+
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        if fd == 2:
+            self.stderr = (self.stderr + data)[-_STDERR_KEPT:]
+        elif len(self.stdout) + len(data) <= self._max_bytes:
+            self.stdout += data
+        else:
+            self.overflowed = True
+            self.ended.set()
+
+    def process_exited(self) -> None:
+        self.ended.set()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.drained.set()
+
+
+async def run(
+    name: str,
+    command: Sequence[str],
+    *,
+    stdin: bytes | None = None,
+    env: Mapping[str, str | None] | None = None,
+    cwd: Path | None = None,
+    timeout: float | None = None,
+    max_bytes: int = OUTPUT_LIMIT,
+) -> Completed:
+    environment = {key: value for key, value in {**os.environ, **(env or {})}.items() if value is not None}
+    try:
+        process, output = await asyncio.get_running_loop().subprocess_exec(
+            lambda: _Output(max_bytes),
+            *command,
+            stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
+            env=environment,
+            cwd=cwd,
+            # Its own group, so that its children can be ended too; and no terminal to prompt on.
+            start_new_session=True,
+        )
+    except (OSError, ValueError) as error:
+        reason = error.strerror if isinstance(error, OSError) else "an argument holds a NUL character"
+        raise ForageError(
+            "missing_tool", f"{name} could not be started: {reason}.", "Check that it runs."
+        ) from None
+
+    try:
+        with _if_we_are_killed('kill -s KILL -- "-$1"', str(process.get_pid())):
+            if isinstance(pipe := process.get_pipe_transport(0), asyncio.WriteTransport):
+                pipe.write(stdin or b"")
+                pipe.write_eof()
+            await asyncio.wait_for(output.ended.wait(), timeout)
+    except TimeoutError:
+        raise ForageError("timeout", f"{name} did not finish in {timeout:g} s.", "Try again.") from None
+    finally:
+        _end_group(process)
+        try:
+            # A descendant that left the group can hold the pipes open for ever.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(output.drained.wait(), 2)
+        finally:
+            process.close()
+    if output.overflowed:
+        raise ForageError("too_large", f"{name} wrote more than {max_bytes:,} bytes.", "Ask for less.")
+    return Completed(
+        process.get_returncode() or 0, bytes(output.stdout), output.stderr.decode(errors="replace")
+    )
+
+
+def _end_group(process: asyncio.SubprocessTransport) -> None:
+    with suppress(OSError):
+        if sys.platform != "win32":
+            os.killpg(process.get_pid(), signal.SIGKILL)
+        elif process.get_returncode() is None:
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.get_pid())], capture_output=True)
+
+
+@contextmanager
+def _if_we_are_killed(script: str, argument: str) -> Iterator[None]:
+    """A killed process runs no `finally`, so a shell waits on a pipe and cleans up if that closes."""
+    if sys.platform == "win32":
+        yield
+        return
+    with subprocess.Popen(
+        ["/bin/sh", "-c", f"read -r _; {script}", "forage-cleanup", argument],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={},
+        start_new_session=True,
+    ) as watcher:
+        try:
+            yield
+        finally:
+            watcher.kill()

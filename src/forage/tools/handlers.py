@@ -1,0 +1,86 @@
+"""From a tool's checked arguments to its outcome. Each imports only what it needs, for a quick start."""
+
+from typing import TYPE_CHECKING, Any
+
+from forage.config import sections
+from forage.core import ForageError
+from forage.replies.frame import within_host_limits
+from forage.service.call import Call
+from forage.tools.outcome import Outcome, combined, each, share_of
+
+if TYPE_CHECKING:
+    from forage.service.fetching import Obtained
+
+MAX_BATCH = 10
+# A character takes up to four bytes, and parts cannot be redrawn smaller without searching again.
+_BATCH_SEARCH_BUDGET = 12_500
+
+
+async def web_search(call: Call, arguments: dict[str, Any]) -> Outcome:
+    from forage.service.searching import search
+
+    queries, is_batch = _items(arguments, "query", "queries")
+
+    async def one(query: str, budget: int | None = None) -> Outcome:
+        result = await search(call, query, max_chars=budget, **arguments)
+        return Outcome(result.text, result.as_dict(), details={"notes": list(result.notes)})
+
+    if not is_batch:
+        return await one(queries[0])
+    budget = min(call.config.get("fetch", sections.MAX_CHARS), _BATCH_SEARCH_BUDGET)
+    # A search has no `max_chars` to raise, so a small configured budget gives way.
+    share = share_of(max(budget, 600 * len(queries)), queries)
+    at_once = call.config.get("search", sections.SEARCH_PARALLEL)
+    return combined(
+        "query", queries, await each(call, queries, lambda query: one(query, share), at_once), share
+    )
+
+
+async def web_fetch(call: Call, arguments: dict[str, Any]) -> Outcome:
+    from forage.service.fetching import obtain, present
+
+    urls, is_batch = _items(arguments, "url", "urls")
+    focus = arguments.pop("focus", "")
+    budget = arguments.pop("max_chars", None)
+    if budget is None and (call.caller.style != "cli" or focus):
+        budget = call.config.get("fetch", sections.MAX_CHARS)
+
+    async def shown(obtained: "Obtained", chars: int | None) -> Outcome:
+        page = await present(call, obtained, focus=focus, budget=chars)
+        return Outcome(page.text, page.as_dict(), page.images, {"notes": list(page.notes)})
+
+    if not is_batch:
+        return await shown(await obtain(call, urls[0], **arguments), budget)
+    share = None if budget is None else share_of(min(budget, sections.BUDGET_LIMITS[1]), urls)
+    pages = await each(call, urls, lambda url: obtain(call, url, **arguments), MAX_BATCH)
+    while True:
+        parts = [page if isinstance(page, ForageError) else await shown(page, share) for page in pages]
+        outcome = combined("url", urls, parts, share)
+        if share is None or share <= sections.BUDGET_LIMITS[0] or within_host_limits(outcome.text):
+            return outcome
+        share = max(sections.BUDGET_LIMITS[0], share * 2 // 3)
+
+
+async def web_read(call: Call, arguments: dict[str, Any]) -> Outcome:
+    from forage.service.reading import read
+
+    excerpt = await read(call, **arguments)
+    return Outcome(excerpt.text, excerpt.as_dict())
+
+
+async def x_search(call: Call, arguments: dict[str, Any]) -> Outcome:
+    from forage.service.x_search import x_search as search_posts
+
+    result = await search_posts(call, arguments.pop("query", ""), **arguments)
+    return Outcome(result.text, result.as_dict(), details={"notes": list(result.notes)})
+
+
+def _items(arguments: dict[str, Any], one: str, several: str) -> tuple[list[str], bool]:
+    """Takes both forms out of `arguments`. The result is a batch whenever the plural was used."""
+    listed = arguments.pop(several, [])
+    items = list(filter(None, dict.fromkeys([arguments.pop(one, ""), *listed])))
+    if not 1 <= len(items) <= MAX_BATCH:
+        raise ForageError(
+            "bad_request", f"Give `{one}`, or up to {MAX_BATCH} `{several}`.", "Correct it and call again."
+        )
+    return items, bool(listed)
