@@ -15,9 +15,7 @@ async def search(query: Query, ctx: Context) -> Findings:
     params = {"q": with_sites(query), "format": "json"}
     if query.recency:
         params["time_range"] = query.recency
-    # People paste the address of the search page as often as the instance's.
-    path = "" if ctx.setting(ADDRESS).rstrip("/").endswith("/search") else "/search"
-    reply = await ctx.http.get(_ORIGIN + path, params=params, classify=_classify)
+    reply = await ctx.http.get(f"{_ORIGIN}/search", params=params, classify=_classify)
     return reply.parse_json(parse)
 
 
