@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from forage.core import Document, one_line, printable
 
 _OPENING_FENCE = re.compile(r"((?:\s|[-*+]\s|\d{1,9}[.)]\s)*)(`{3,}(?!.*`)|~{3,})")
+_LIST_ITEM = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])\s")
+_CODE_INDENTS = ("    ", "\t")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?=\s|$)")
 _COMMENT = re.compile(r" {0,3}<!--")
 _RAW_CODE = re.compile(r" {0,3}<pre[\s>]", re.I)
@@ -40,7 +42,7 @@ def nested(markdown: str, under: int) -> str:
 def _nested_lines(lines: list[str], under: int) -> Iterator[str]:
     last_comment_end = max((number for number, line in enumerate(lines) if "-->" in line), default=-1)
     rest = enumerate(lines)
-    blank = True
+    blank, in_list = True, False
     for number, line in rest:
         if _COMMENT.match(line) and number <= last_comment_end:
             while "-->" not in line:
@@ -51,11 +53,13 @@ def _nested_lines(lines: list[str], under: int) -> Iterator[str]:
         if (
             not line.strip()
             and blank
-            and not lines[min(number + 1, len(lines) - 1)].startswith(("    ", "\t"))
+            and not lines[min(number + 1, len(lines) - 1)].startswith(_CODE_INDENTS)
         ):
             continue
         blank = not line.strip()
-        if opening := _OPENING_FENCE.match(line):
+        in_list = bool(_LIST_ITEM.match(line)) or (in_list and (blank or line[0].isspace()))
+        # Outside a list, four spaces make code of anything, a fence included.
+        if (opening := _OPENING_FENCE.match(line)) and (in_list or not line.startswith(_CODE_INDENTS)):
             yield line
             yield from _to_closing_fence(
                 (line for _, line in rest), len(opening[1].expandtabs(4)), opening[2]

@@ -82,7 +82,7 @@ def _document(item: Any, ranks: dict[int, int]) -> Document:
             page.heading(2, facts(_writer(node), _day(node)), str(node["id"]))
         else:
             page.add(f"**{_writer(node)}**, replying to {_writer(parent)}:", str(node["id"]))
-        page.add(body(node) or "[deleted]")
+        page.add(body(node))
         pending += [(child, node) for child in reversed(node["children"])]
 
     notes = []

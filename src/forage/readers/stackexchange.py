@@ -33,6 +33,7 @@ _POST = re.compile(
     r"/(?:(?:questions|q)/(?P<question>[0-9]{1,12})(?:/[^/]*/(?P<linked>[0-9]{1,12}))?"
     r"|(?:a|answers)/(?P<answer>[0-9]{1,12}))(?:/|$)"
 )
+_ALL_METHODS = "*"
 _PAGE_SIZE = 100
 _MAX_PAGES = 3
 _COMMENTS_PER_POST = 5
@@ -101,8 +102,9 @@ class _Api:
         import asyncio
 
         ctx = self._ctx
-        # Whoever ignores a `backoff` is banned for a while.
-        wait = ctx.memory.get("rests_until", 0.0) - time.monotonic()
+        # Memory holds when each method may be used again. Whoever ignores a `backoff` is banned for a while.
+        method = re.sub("[0-9;]+", "{ids}", path)
+        wait = max(ctx.memory.get(method, 0.0), ctx.memory.get(_ALL_METHODS, 0.0)) - time.monotonic()
         if wait > ctx.remaining() / 2:
             raise ForageError("quota", f"Stack Exchange asked for a pause of {wait:.0f} s.", _KEY_HINT, wait)
         if wait > 0:
@@ -111,11 +113,11 @@ class _Api:
         if ctx.origin(KEY):
             params["key"] = await ctx.secret(KEY)
         reply = await ctx.http.get(f"{API}/2.3/{path}", params=params, classify=self._classify)
-        return reply.parse_json(self._unwrap)
+        return reply.parse_json(lambda body: self._unwrap(body, method))
 
-    def _unwrap(self, body: Any) -> tuple[list[Any], bool]:
+    def _unwrap(self, body: Any, method: str) -> tuple[list[Any], bool]:
         if backoff := body.get("backoff"):
-            self._ctx.memory["rests_until"] = time.monotonic() + backoff
+            self._ctx.memory[method] = time.monotonic() + backoff
         items = [dict(item) for item in body["items"]]
         for item in items:
             if "answer_id" in item:
@@ -131,7 +133,7 @@ class _Api:
             return ForageError("bad_request", f"The Stack Exchange API refused the request: {said}.")
         seconds = re.search(r"in ([0-9]{1,6}) seconds", said)
         wait = float(seconds[1]) if seconds else 60.0
-        self._ctx.memory["rests_until"] = time.monotonic() + wait
+        self._ctx.memory[_ALL_METHODS] = time.monotonic() + wait
         return ForageError("quota", f"The Stack Exchange API's quota is used up: {said}.", _KEY_HINT, wait)
 
 

@@ -1,5 +1,6 @@
 """Commits, comparisons and the diff that they share with pull requests."""
 
+import hashlib
 from typing import Any
 
 from forage.core import Document, Reading, Target
@@ -73,8 +74,6 @@ def _subject(commit: Any) -> str:
 
 
 def add_diff(page: Writer, files: list[Any]) -> None:
-    import hashlib
-
     if not files:
         return
     page.heading(2, f"Diff of {counted(len(files), 'file')}", "files")

@@ -74,7 +74,8 @@ class Clone:
 
 
 def folder_for(root: Path, address: Address, ref: str) -> Path:
-    name = quote(ref, safe="")
+    # The store takes a folder with that ending for an abandoned one.
+    name = quote(ref, safe="").replace(TEMP_SUFFIX, f"%2E{TEMP_SUFFIX[1:]}")
     if len(name) > _LONGEST_REF:
         name = f"{name[: _LONGEST_REF - 9]}-{hashlib.sha256(ref.encode()).hexdigest()[:8]}"
     # GitHub ignores the case of owners and repositories.

@@ -1,34 +1,36 @@
 """One file of a repository."""
 
 import posixpath
+from collections.abc import Mapping
 from dataclasses import replace
 from urllib.parse import parse_qs, quote, urlsplit
 
 from forage.core import Document, ForageError, Reading, Target, one_line, printable
 from forage.core.http import TEXT_LIMIT
+from forage.extraction.pdf import MAX_BYTES as MAX_PDF_BYTES
+from forage.extraction.pdf import is_pdf
 from forage.readers._markdown import counted, fenced
 from forage.readers.github.address import Address, OtherKind, line_range
 from forage.readers.github.api import Api
 from forage.readers.github.contents import MARKDOWN, language, notebook, text_of
 from forage.readers.github.refs import resolve_with_api
 from forage.readers.github.settings import RAW
+from forage.readers.image import is_image, read_image
+from forage.readers.page import _switched_on
+from forage.readers.pdf import read_pdf
 
-_MAX_FILE = 50 << 20
+_VIA = "GitHub file"
 _RAW_SECONDS = 20.0
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
 async def read_file(address: Address, target: Target, api: Api) -> Reading:
-    from forage.readers.image import is_image, read_image
-
     data = await download(address, api)
-    if data.startswith(b"%PDF-"):
-        from forage.readers.pdf import read_pdf
-
-        return replace(await read_pdf(data, target, api.ctx), via="GitHub file")
-    if not address.rest.lower().endswith(".svg") and is_image(data):
-        return replace(await read_image(data, target, api.ctx), via="GitHub file")
-    return await api.reading(lambda: _document(address, target, data), via="GitHub file")
+    if is_pdf(data):
+        return replace(await read_pdf(data, target, _switched_on(api.ctx, "pdf")), via=_VIA)
+    if is_image(data) and not address.rest.lower().endswith(".svg"):
+        return replace(await read_image(data, target, _switched_on(api.ctx, "image")), via=_VIA)
+    return await api.reading(lambda: _document(address, target, data), via=_VIA)
 
 
 async def download(address: Address, api: Api) -> bytes:
@@ -37,7 +39,7 @@ async def download(address: Address, api: Api) -> bytes:
     url = f"{RAW}/{address.name}/{quote(address.rest)}"
     try:
         timeout = max(_RAW_SECONDS, ctx.remaining() / 2)
-        return (await ctx.http.get(url, max_bytes=_MAX_FILE, timeout=timeout)).body
+        return (await ctx.http.get(url, max_bytes=_size_limit, timeout=timeout)).body
     except ForageError as error:
         if error.kind == "too_large":
             raise
@@ -57,6 +59,10 @@ async def download(address: Address, api: Api) -> bytes:
     return reply.body
 
 
+def _size_limit(headers: Mapping[str, str], head: bytes) -> int:
+    return MAX_PDF_BYTES if is_pdf(head) else TEXT_LIMIT
+
+
 def _document(address: Address, target: Target, data: bytes) -> Document:
     if len(data) > TEXT_LIMIT:
         message = f"The file is {len(data) >> 20} MB; the limit for text is {TEXT_LIMIT >> 20} MB."
@@ -67,6 +73,8 @@ def _document(address: Address, target: Target, data: bytes) -> Document:
     notes = []
     if data.startswith(_LFS_POINTER):
         notes.append("This is a Git LFS pointer; the file that it stands for was not downloaded.")
+    if printable(text) != text.replace("\r\n", "\n"):
+        notes.append("The file holds control or invisible characters, which are not shown; a clone has them.")
     if not text.strip():
         return Document(fenced(text), title=title, notes=("The file is empty.",))
 

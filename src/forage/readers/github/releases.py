@@ -8,6 +8,7 @@ from forage.core import Document, ForageError, Reading, Target
 from forage.readers._markdown import Writer, code_span, counted, facts, nested
 from forage.readers.github.address import Address
 from forage.readers.github.api import PAGE_SIZE, Api
+from forage.readers.github.changes import read_commit
 from forage.readers.github.posts import day, login
 
 # As on the site, so that `?page=` means the same.
@@ -22,8 +23,6 @@ async def read_release(address: Address, target: Target, api: Api) -> Reading:
     except ForageError as error:
         if error.kind != "not_found" or address.rest == "latest":
             raise
-        from forage.readers.github.changes import read_commit
-
         # The site shows a tag without a release at the same address.
         api.note("This tag has no release notes, so this is its commit.")
         return await read_commit(Address("commit", address.owner, address.repository, tag), target, api)

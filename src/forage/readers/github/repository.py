@@ -139,7 +139,7 @@ def _paths_in(clone: Clone, folder: str) -> list[str]:
 def _document(address: Address, clone: Clone, place: Place) -> Document:
     paths = _paths_in(clone, place.path)
     if place.path and not paths:
-        raise not_found(f"folder {one_line(place.path)!r} in {address.name} at {place.ref}")
+        raise not_found(f"file or folder {one_line(place.path)!r} in {address.name} at {place.ref}")
     clone.mark_used()
     files = [path for path in paths if path in clone.sizes]
     notes = [f"Search and read its {counted(len(files), 'file')} in {clone.folder / place.path}"]

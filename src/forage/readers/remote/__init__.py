@@ -1,5 +1,6 @@
 """Third parties that fetch a page for us, after a bot wall or a script shell."""
 
+import asyncio
 import importlib
 import pkgutil
 from collections.abc import Sequence
@@ -13,6 +14,8 @@ from forage.readers.remote._privacy import carries_credential
 
 # Kept back from the call's deadline, so that a slow reader still leaves time to report the wall.
 _SPARE_SECONDS = 0.5
+# One reader that hangs must not use up the time of those after it.
+_SHARE_BEFORE_LAST = 0.6
 
 
 @cache
@@ -34,13 +37,14 @@ async def read_remotely(names: Sequence[str], target: Target, ctx: Context, bloc
     route = target.fragment if target.fragment.startswith(("/", "!")) else ""
     failures: list[str] = []
     for name in dict.fromkeys(names):
+        share = 1.0 if name == names[-1] else _SHARE_BEFORE_LAST
         reader = catalog().get(name)
         if reader is None:
             failures.append(f"fetch.remote_readers names {name!r}, which is none of {', '.join(catalog())}.")
             continue
         ctx.progress(f"Asking {reader.label}")
         try:
-            reading = await _ask(reader, replace(target, fragment=route), ctx)
+            reading = await _ask(reader, replace(target, fragment=route), ctx, share)
         except ForageError as error:
             failures.append(f"{reader.label} failed too ({error.kind}): {error}")
             continue
@@ -57,11 +61,9 @@ async def read_remotely(names: Sequence[str], target: Target, ctx: Context, bloc
     raise _still(blocked, failures)
 
 
-async def _ask(reader: RemoteReader, target: Target, ctx: Context) -> Reading:
-    import asyncio
-
+async def _ask(reader: RemoteReader, target: Target, ctx: Context, share: float) -> Reading:
     try:
-        async with asyncio.timeout(min(ctx.remaining() - _SPARE_SECONDS, 3600)):
+        async with asyncio.timeout(ctx.remaining() * share - _SPARE_SECONDS):
             reading = await reader.read(target, ctx.section(reader.section))
     except TimeoutError:
         raise ForageError("timeout", "It did not answer in time.", hint="Raise fetch.timeout.") from None

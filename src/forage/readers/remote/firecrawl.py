@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from forage.core import Context, Document, ForageError, Reading, RemoteReader, Reply, Secret, Target
+from forage.backends.firecrawl import KEY
+from forage.core import Context, Document, ForageError, Reading, RemoteReader, Reply, Target
 from forage.readers.remote._checks import field, site_error
-
-KEY = Secret("api_key", env="FIRECRAWL_API_KEY", help="Optional: it raises the allowance.")
 
 
 async def read(target: Target, ctx: Context) -> Reading:

@@ -4,10 +4,10 @@ import re
 import time
 from typing import Any
 
-from forage.core import Context, Document, ForageError, Reading, RemoteReader, Reply, Secret, Target
+from forage.backends.jina import KEY
+from forage.core import Context, Document, ForageError, Reading, RemoteReader, Reply, Target
 from forage.readers.remote._checks import field, site_error
 
-KEY = Secret("api_key", env="JINA_API_KEY", help="Optional for reading: it raises the rate limit.")
 _KEY_HINT = "A key lifts this: `forage config set backends.jina.api_key`."
 _WINDOW = 60.0
 _REQUESTS_WITHOUT_KEY = 20
