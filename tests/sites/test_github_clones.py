@@ -271,7 +271,7 @@ async def test_links_stay_inside_and_submodules_are_not_fetched(sites, remote):
     assert "1 submodule" in root.text
     assert "not for the agent" not in docs.text
     assert not any(path.is_symlink() for path in clone(sites).rglob("*"))
-    assert not any("lib.git" in path for path, _ in remote.requests)
+    assert not any("lib.git" in request.path for request in remote.requests)
 
 
 async def test_path_that_climbs_out_is_never_written(sites, remote):
@@ -291,7 +291,7 @@ async def test_path_that_climbs_out_is_never_written(sites, remote):
 @posix
 async def test_users_git_config_neither_runs_programs_nor_reroutes(sites, remote, monkeypatch):
     remote.commit("acme/widget", FILES | {".gitattributes": "* filter=lfs"})
-    home, ran = sites.folder / "home", sites.folder / "ran"
+    home, ran = sites.folder / "git-home", sites.folder / "ran"
     hook = script(home / "post-checkout", f"touch {ran}")
     (home / ".gitconfig").write_text(
         f'[core]\nhooksPath = {home}\naskPass = {hook}\n[filter "lfs"]\nsmudge = {hook}\n'
@@ -355,7 +355,7 @@ async def test_public_repository_is_cloned_without_the_token(sites, remote, monk
     monkeypatch.setenv("GITHUB_TOKEN", TOKEN)
     await sites.fetch(REPO)
     assert remote.downloads == 1
-    assert not any("Authorization" in headers for _, headers in remote.requests)
+    assert not any("Authorization" in request.headers for request in remote.requests)
 
 
 async def test_mirror_for_git_alone_is_not_given_the_token(sites, remote, monkeypatch):
@@ -368,4 +368,4 @@ async def test_mirror_for_git_alone_is_not_given_the_token(sites, remote, monkey
         await sites.fetch(REPO)
 
     assert remote.requests
-    assert not any("Authorization" in headers for _, headers in remote.requests)
+    assert not any("Authorization" in request.headers for request in remote.requests)

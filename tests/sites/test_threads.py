@@ -42,8 +42,10 @@ async def test_question_has_writers_scores_accepted_mark_and_credit(sites, quest
     before, _, after = page.markdown.partition("\nif a < b:\n    pass\n```\n\n")
     assert before.rpartition("```")[0] == (
         '# Why "yield"?\n\n'
-        "Asked by Zoë · score 12 · 2023-11-14 · 3 answers · python · CC BY-SA · https://stackoverflow.com/q/5\n\n"
-        "How?\n\n## Accepted answer by Chosen (score 7)\n\n2023-11-14 · https://stackoverflow.com/a/7\n\n### So\n\n"
+        "Asked by Zoë · score 12 · 2023-11-14 · 3 answers · python · CC BY-SA · "
+        "https://stackoverflow.com/q/5\n\n"
+        "How?\n\n## Accepted answer by Chosen (score 7)\n\n"
+        "2023-11-14 · https://stackoverflow.com/a/7\n\n### So\n\n"
         "## Answer by Top (score 90)\n\n2023-11-14, edited 2027-01-15 · https://stackoverflow.com/a/6\n\n"
     )
     assert after.startswith(

@@ -3,9 +3,8 @@
 import base64
 import os
 import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import urlsplit
+
+from tests.support.web import Response
 
 ENV = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull}
 
@@ -19,25 +18,17 @@ class Submodule(str):
 
 
 class GitRemote:
-    """`requests` holds (path, headers). With `token` set, every repository is private."""
+    """With `token` set, every repository is private."""
 
-    def __init__(self, root):
+    def __init__(self, web, root):
         self.root = root
-        self.requests = []
+        self.url, self.requests = web.origin, web.requests
         self.token = ""
         self.moved = {}
         self.failing = False
         self.hold_downloads = None
         self.downloads = 0
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.remote = self
-        self._server.handle_error = lambda *_: None
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-
-    def close(self):
-        self._server.shutdown()
-        self._server.server_close()
+        web.route("*", self._answer)
 
     def git(self, name, *args, stdin=b""):
         folder = self.root / f"{name}.git"
@@ -67,47 +58,30 @@ class GitRemote:
             stream += f"tag {tag}\nfrom :1\ntagger {signed}".encode()
         return self.git(name, "fast-import", "--quiet", stdin=stream + b"get-mark :1\n")
 
-
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-    def do_GET(self):
-        remote, url = self.server.remote, urlsplit(self.path)
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        remote.requests.append((self.path, self.headers))
-        name, _, route = url.path[1:].partition(".git")
-        login = "Basic " + base64.b64encode(f"x-access-token:{remote.token}".encode()).decode()
-        if remote.failing:
-            return self._answer(503)
-        if name in remote.moved:
-            return self._answer(301, {"Location": f"{remote.moved[name]}.git{route}?{url.query}"})
-        exists = (remote.root / f"{name}.git").exists()
-        if (remote.token or not exists) and self.headers.get("Authorization") != login:
-            return self._answer(401, {"WWW-Authenticate": 'Basic realm="GitHub"'})
-        if b"command=fetch" in body:
-            remote.downloads += 1
-            if remote.hold_downloads:
-                remote.hold_downloads.wait(20)
-        variables = {
-            "GIT_PROJECT_ROOT": str(remote.root),
+    def _answer(self, request):
+        name, _, route = request.target[1:].partition(".git")
+        login = "Basic " + base64.b64encode(f"x-access-token:{self.token}".encode()).decode()
+        if self.failing:
+            return Response(status=503)
+        if name in self.moved:
+            return Response(status=301, headers={"Location": f"{self.moved[name]}.git{route}"})
+        exists = (self.root / f"{name}.git").exists()
+        if (self.token or not exists) and request.headers["Authorization"] != login:
+            return Response(status=401, headers={"WWW-Authenticate": 'Basic realm="GitHub"'})
+        if b"command=fetch" in request.body:
+            self.downloads += 1
+            if self.hold_downloads:
+                self.hold_downloads.wait(20)
+        env = ENV | {
+            "GIT_PROJECT_ROOT": str(self.root),
             "GIT_HTTP_EXPORT_ALL": "1",
-            "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
-            "PATH_INFO": url.path,
-            "QUERY_STRING": url.query,
-            "REQUEST_METHOD": self.command,
-            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+            "GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
+            "PATH_INFO": request.path,
+            "QUERY_STRING": request.target.partition("?")[2],
+            "REQUEST_METHOD": request.method,
+            "CONTENT_TYPE": request.headers.get("Content-Type", ""),
         }
-        done = subprocess.run(["git", "http-backend"], env=ENV | variables, input=body, capture_output=True)
+        done = subprocess.run(["git", "http-backend"], env=env, input=request.body, capture_output=True)
         head, _, content = done.stdout.partition(b"\r\n\r\n")
         headers = dict(line.split(": ", 1) for line in head.decode().split("\r\n"))
-        return self._answer(int(headers.pop("Status", "200")[:3]), headers, content)
-
-    do_POST = do_GET
-
-    def _answer(self, status, headers=None, content=b""):
-        self.send_response(status)
-        for name, value in {**(headers or {}), "Content-Length": len(content)}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(content)
+        return Response(content, int(headers.pop("Status", "200")[:3]), headers)
