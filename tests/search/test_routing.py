@@ -334,7 +334,7 @@ async def test_a_service_that_never_stops_refusing_is_tried_three_times(services
 @pytest.mark.parametrize("junk", [b"", b"\xff{", b"[]", b'{"accounts": {"x": {"starts": "soon"}}}'])
 async def test_a_damaged_state_file_is_started_afresh(services, junk):
     state = services.call().store.state
-    state.mkdir(parents=True)
+    state.mkdir(parents=True, exist_ok=True)
     (state / "search-1.json").write_bytes(junk)
     assert (await search(services.call(), QUERY)).backend == "exa-free"
 

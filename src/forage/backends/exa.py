@@ -28,6 +28,7 @@ BACKEND = Backend(
     endpoint=Endpoint("https://api.exa.ai"),
     settings=(KEY,),
     search=search,
+    setup="Set EXA_API_KEY, or use `exa-free`, which needs no key.",
     rank=10,
     pace=Pace(count=10, window=1.0),
 )

@@ -1,12 +1,13 @@
 """Checking one backend's findings: addresses, duplicates, and the filters that it may have ignored."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from urllib.parse import unquote
 
-from forage.core import Citation, Findings, ForageError, Hit, Query, one_line, printable
+from forage.core import Citation, Findings, ForageError, Hit, Query, one_line
 from forage.core.search import RECENCY_DAYS
 from forage.core.urls import within
 from forage.system.urls import Url, parse_url
@@ -29,7 +30,10 @@ class Sifted:
     notes: tuple[str, ...] = ()
 
 
-def sift(backend: str, findings: Findings, query: Query) -> Sifted:
+def sift(
+    backend: str, findings: Findings, query: Query, permitted: Callable[[str], bool] = lambda host: True
+) -> Sifted:
+    """`permitted` is the user's domain policy."""
     cited = {citation.url for citation in findings.citations}
     found = [hit for rank, hit in enumerate(findings.hits) if rank < _MOST_HITS or hit.url in cited]
     addressed = [(hit, url) for hit in found if (url := _address(hit.url))]
@@ -41,10 +45,12 @@ def sift(backend: str, findings: Findings, query: Query) -> Sifted:
     oldest = _oldest(query) if "recency" in findings.unapplied and not findings.answer else ""
     hits: dict[str, Hit] = {}
     keys: dict[str, str] = {}
-    elsewhere = old = 0
+    barred = elsewhere = old = 0
     for hit, url in addressed:
         tidy = _tidy(hit, url)
-        if (query.include and not within(url.host, query.include)) or within(url.host, query.exclude):
+        if not permitted(url.host):
+            barred += 1
+        elif (query.include and not within(url.host, query.include)) or within(url.host, query.exclude):
             elsewhere += 1
         elif tidy.date and tidy.date < oldest:
             old += 1
@@ -53,6 +59,8 @@ def sift(backend: str, findings: Findings, query: Query) -> Sifted:
             hits[key] = combined(hits[key], tidy) if key in hits else tidy
 
     notes = [one_line(note) for note in findings.notes]
+    if barred:
+        notes.append(f"The user's domain policy bars {barred} of {backend}'s results.")
     if query.recency and "recency" in findings.unapplied:
         dropped = f" ({old} with an older date left out)" if old else ""
         notes.append(
@@ -110,17 +118,18 @@ def _tidy(hit: Hit, url: Url) -> Hit:
 
 
 def _bounded(text: str, limit: int) -> str:
-    return one_line(printable(text.lstrip()[: limit * 20]), limit)
+    return one_line(text.lstrip()[: limit * 20], limit)
 
 
 def _day(text: str) -> str:
     """The date in ISO form, or "" for a spelling that cannot be compared."""
-    text = text.strip()
+    if not (text := text.strip()):
+        return ""
     with suppress(ValueError):
         return date.fromisoformat(text[:10]).isoformat()
     for spelling, part in (("%b %d, %Y", text), ("%B %d, %Y", text), ("%a, %d %b %Y", text[:16])):
         with suppress(ValueError):
-            return datetime.strptime(part, spelling).date().isoformat() if text else ""
+            return datetime.strptime(part, spelling).date().isoformat()
     return ""
 
 

@@ -58,7 +58,7 @@ async def present(
 ) -> SearchResult:
     """The result for findings that were got outside the chain, such as X search's."""
     asked = Query(query, limit=MAX_LIMIT)
-    return await conclude(call, asked, [sift(backend, findings, asked)], max_chars=max_chars)
+    return await conclude(call, asked, [_sift(call, backend, findings, asked)], max_chars=max_chars)
 
 
 def chooser(call: Call) -> Chooser:
@@ -120,9 +120,20 @@ def _walk(call: Call, query: Query, chain: Sequence[Candidate], *, named: bool) 
         _rules(call, named),
         Ledger(call.store.state),
         ask,
-        lambda candidate, findings: sift(candidate.id, findings, query),
+        lambda candidate, findings: _sift(call, candidate.id, findings, query),
         call.progress,
     )
+
+
+def _sift(call: Call, backend: str, findings: Findings, query: Query) -> Sifted:
+    def permitted(host: str) -> bool:
+        try:
+            call.guard.check_domain(host)
+        except ForageError:
+            return False
+        return True
+
+    return sift(backend, findings, query, permitted)
 
 
 def _rules(call: Call, named: bool) -> Rules:
