@@ -1,0 +1,62 @@
+"""What the store holds, for `/web sources`. Every function blocks on the disk."""
+
+import time
+from pathlib import Path
+
+from forage.core import one_line, printable
+from forage.store import Entry, Store
+
+LISTED = 500
+LISTED_AS_TEXT = 30
+VIEWED_CHARS = 200_000
+EMPTY = "Nothing is stored yet."
+
+
+def listing(store: Store, session: str) -> dict[str, object]:
+    entries = store.entries(session=session)
+    rows = [{"id": e.id, "label": _label(e), "description": _description(e)} for e in entries[:LISTED]]
+    return {"title": _title(entries, LISTED), "sources": rows}
+
+
+def listing_text(store: Store, session: str) -> str:
+    entries = store.entries(session=session)
+    rows = [f"{_label(e)}\n    {e.id} · {_description(e)}" for e in entries[:LISTED_AS_TEXT]]
+    return "\n".join([_title(entries, LISTED_AS_TEXT), *rows])
+
+
+def view(store: Store, id: str) -> str:
+    entry = store.entry(id)
+    body = _files(entry.path) if entry.kind == "clone" else store.load(id).document.markdown
+    if len(body) > VIEWED_CHARS:
+        body = f"{body[:VIEWED_CHARS]}\n\n[{len(body) - VIEWED_CHARS:,} more characters are in the file.]"
+    return printable("\n".join([*filter(None, [entry.url, str(entry.path)]), "", body]))
+
+
+def _title(entries: list[Entry], shown: int) -> str:
+    if not entries:
+        return EMPTY
+    here = sum(entry.in_session for entry in entries)
+    cut = f", the first {shown} shown" if len(entries) > shown else ""
+    return f"Sources: {len(entries)} stored{cut}" + (f", {here} from this conversation (●)" if here else "")
+
+
+def _label(entry: Entry) -> str:
+    return f"{'●' if entry.in_session else ' '} {one_line(entry.title or entry.url or entry.id, 100)}"
+
+
+def _description(entry: Entry) -> str:
+    size = f"{entry.size / 1e6:.1f} MB" if entry.size >= 1e6 else f"{max(1, round(entry.size / 1e3))} kB"
+    place = one_line(entry.url.partition("://")[2], 100)
+    return " · ".join(filter(None, [entry.kind, _ago(time.time() - entry.time), size, place]))
+
+
+def _ago(seconds: float) -> str:
+    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= length:
+            return f"{seconds // length:.0f} {unit} ago"
+    return "just now"
+
+
+def _files(folder: Path) -> str:
+    paths = sorted(path for path in folder.iterdir() if path.name != ".git")
+    return "\n".join(path.name + "/" * path.is_dir() for path in paths)

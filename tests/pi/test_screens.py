@@ -1,0 +1,128 @@
+"""pi's full interface, under tmux."""
+
+import json
+import re
+import stat
+import tomllib
+
+from tests.support.pi_services import GROK_LOGIN, wait_for
+from tests.support.pi_terminal import Terminal
+
+KEY = "BSA-0123456789-abcdefghij-wxyz"
+CTRL_SHIFT_W = "\x1b[119;6u"
+
+
+def test_tool_rendering_activity_and_sources(tui, services):
+    tui.configure(services.config('tools.names.web_fetch = "open_page"'))
+    research = tui.model.script(
+        ("web_search", {"query": "asyncio timeout"}),
+        ("open_page", {"url": services.guide, "focus": "cancel"}),
+        ("open_page", {"url": services.hostile}),
+        prompt="How do asyncio timeouts work?",
+    )
+    stall = tui.model.script(("open_page", {"url": services.stalling}), prompt="Read the slow page")
+
+    with Terminal(tui, height=70) as terminal:
+        terminal.wait("web: (auto|searxng)")
+        terminal.submit(research)
+        screen = terminal.wait(r"Done\.")
+        assert re.search(
+            r"Web search  asyncio timeout\s+searxng: 2 results\s+1\. Timeouts in asyncio", screen
+        )
+        assert re.search(r"focus: cancel\s+Timeouts in asyncio · [\d,]+ characters\s+Took \d+\.\ds", screen)
+        assert "web: searxng (auto)" in screen
+
+        terminal.press("C-o")
+        assert "visible text" in terminal.wait("</web")
+        assert terminal.title != "hijacked"
+        terminal.press("C-o")
+        terminal.submit("/reload")
+        assert re.search(r"Web fetch .*\s+Timeouts in asyncio · ", terminal.wait("Reloaded"))
+
+        terminal.type(CTRL_SHIFT_W)
+        terminal.wait("Web activity")
+        terminal.submit("/web test")
+        terminal.wait(r"searxng answered .* with 2 results")
+        terminal.wait(r"200 +[\d.]+m?s  SearXNG  GET \S+/search\s+Rate limit left: SearXNG 49/50")
+        terminal.submit(stall)
+        terminal.wait(r"Elapsed 1\.\ds")
+        terminal.wait(r"running +\S+  GET \S+/stalling")
+        terminal.press("Escape")
+        terminal.wait(r"cancelled +\S+  GET \S+/stalling")
+
+        terminal.submit("/web sources")
+        terminal.wait(r"Sources: 4 stored, 4 from this conversation")
+        terminal.resize(24, 70)
+        terminal.wait(r"Sources: 4 stored.*…")
+        terminal.resize(100, 70)
+        terminal.press("Down", "Down", "Enter")
+        terminal.wait(r"async with asyncio\.timeout")
+        terminal.press("End")
+        terminal.wait(r"-(\d+) of \1 ")
+        terminal.press("Escape", "d", "n", "d", "y")
+        assert "● Timeouts in asyncio" not in terminal.wait(r"Sources: 3 stored")
+        assert len(list(tui.home.rglob("pages/*.md"))) == 1
+        terminal.press("Escape", "M-w")
+        terminal.wait("Web activity", gone=True)
+
+
+def test_settings_panel_status_and_login(tui, services):
+    tui.configure("# My notes\n" + services.config(*services.xai))
+
+    def saved():
+        return tomllib.loads(tui.config.read_text())
+
+    with Terminal(tui, height=70) as terminal:
+        terminal.wait("web: (auto|searxng)")
+        terminal.type("/web st")
+        terminal.wait(r"status +Route, credentials")
+        terminal.press("Escape", "C-u")
+
+        terminal.submit("/web")
+        terminal.wait(r"Web tools +on\s+Search +on\s+Fetch +on\s+Backend +auto[\s\S]+SearXNG URL +http")
+        terminal.press("Down", "Down", "Enter")
+        terminal.wait(r"web: .*fetch off")
+        terminal.press("Down", "Enter")
+        while "→ brave" not in terminal.wait("→ (?!Backend)"):
+            terminal.step("Down")
+        terminal.press("Enter")
+        terminal.wait(r"Brave.* key[\s\S]+enter to save")
+        terminal.type(KEY)
+        assert "BSA" not in terminal.wait(rf"> \*{{{len(KEY)}}}")
+        terminal.press("Enter")
+        terminal.wait(r"Saved `backends\.brave\.api_key`")
+        terminal.type("proxy")
+        terminal.wait("→ Proxy")
+        terminal.press("Enter")
+        terminal.type("ftp://nowhere")
+        terminal.press("Enter")
+        terminal.wait("is not a valid http")
+        terminal.press("Escape")
+        terminal.wait("Web settings", gone=True)
+        assert (saved()["search"]["backend"], saved()["backends"]["brave"]["api_key"]) == ("brave", KEY)
+        assert "proxy" not in saved()["network"] and "# My notes" in tui.config.read_text()
+        assert stat.S_IMODE(tui.config.stat().st_mode) == 0o600
+
+        terminal.submit("/web status")
+        screen = terminal.wait(r"backends\.brave\.api_key +\*{4}wxyz")
+        assert "Backend: brave, with no fallback" in screen and "web: brave, fetch off" in screen
+        assert services.asked("/") == []
+
+        terminal.submit("Hello")
+        terminal.wait(r"Done\.")
+        assert "x_search" not in tui.model.tools and "web_fetch" not in tui.model.tools
+
+        services.token_replies = [(400, {"error": "authorization_pending"})] * 1000
+        terminal.submit("/login grok-build")
+        assert "https://accounts.example/device" in terminal.wait("ABCD-1234")
+        services.token_replies = []
+        wait_for(lambda: "granted-access" in (tui.agent_dir / "auth.json").read_text())
+        terminal.wait("ABCD-1234", gone=True)
+        terminal.submit(tui.model.script(("x_search", {"query": "pi agent"}), prompt="What does X say?"))
+        terminal.wait(r"X search  pi agent\s+xai: a summary and 1 result")
+
+    [start] = services.forms("/auth/oauth2/device/code")
+    assert start["client_id"] == GROK_LOGIN["client_id"] and start["referrer"] == "grok-build"
+    assert start["scope"].endswith("conversations:read conversations:write")
+    assert services.asked("/grok")[0].headers["authorization"] == "Bearer granted-access"
+    assert KEY not in json.dumps(tui.model.requests)
