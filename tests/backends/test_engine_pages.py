@@ -91,8 +91,7 @@ def test_a_damaged_page_gives_web_addresses_or_an_error_and_never_an_empty_succe
     damaged = page[:start] + junk + page[end:]
     with suppress(ForageError):
         found = parse(damaged)
-        assert found or "<item>" not in damaged
-        assert found or parse is bing.parse_feed
+        assert found
         assert all(hit.url.lower().startswith(("http://", "https://")) for hit in found)
 
 

@@ -197,3 +197,10 @@ def test_a_shortened_summary_leaves_out_a_code_block_rather_than_cutting_it():
     assert "Intro." in text
     assert "line of code" not in text
     assert A in text
+
+
+def test_excluding_www_leaves_the_rest_of_the_site():
+    query = build_query("q", 5, None, "a.example, -www.a.example")
+    assert kept("https://www.a.example/", "https://docs.a.example/", query=query) == [
+        "https://docs.a.example/"
+    ]

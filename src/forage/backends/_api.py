@@ -24,12 +24,10 @@ def rows(value: Any) -> list[Any]:
 
 
 def hit(url: Any, title: Any = None, snippet: Any = None, date: Any = None) -> Hit:
-    """Only the address is required. A snippet may be a list of excerpts."""
-    if not isinstance(url, str):
-        raise TypeError("not an address")
+    """Routing drops a hit with no address, and fails a reply with none. A snippet may be a list."""
     if isinstance(snippet, list):
         snippet = " … ".join(filter(None, map(optional_text, snippet)))
-    return Hit(url, optional_text(title), optional_text(snippet), optional_text(date))
+    return Hit(optional_text(url), optional_text(title), optional_text(snippet), optional_text(date))
 
 
 def optional_text(value: Any) -> str:

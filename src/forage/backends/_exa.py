@@ -24,7 +24,7 @@ def parse(body: Any) -> Findings:
     return Findings(
         tuple(
             _api.hit(
-                row["url"],
+                row.get("url"),
                 row.get("title"),
                 row.get("highlights") or row.get("text"),
                 row.get("publishedDate"),

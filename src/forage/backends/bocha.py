@@ -31,7 +31,7 @@ def parse(body: Any) -> Findings:
     return Findings(
         tuple(
             _api.hit(
-                row["url"],
+                row.get("url"),
                 row.get("name"),
                 row.get("summary") or row.get("snippet"),
                 row.get("datePublished"),

@@ -32,7 +32,9 @@ def parse(body: Any) -> tuple[Hit, ...]:
     if "web" not in body and body["type"] == "search":
         return ()
     return tuple(
-        _api.hit(row["url"], _plain(row.get("title")), _plain(row.get("description")), row.get("page_age"))
+        _api.hit(
+            row.get("url"), _plain(row.get("title")), _plain(row.get("description")), row.get("page_age")
+        )
         for row in _api.rows(body["web"]["results"])
     )
 

@@ -31,7 +31,7 @@ def parse(body: Any) -> Findings:
     # With no hits `web` is left out; another list in its place means that the shape has changed.
     found = data["web"] if any(data.values()) or not body["success"] else []
     return Findings(
-        tuple(_api.hit(row["url"], row.get("title"), row.get("description")) for row in _api.rows(found))
+        tuple(_api.hit(row.get("url"), row.get("title"), row.get("description")) for row in _api.rows(found))
     )
 
 

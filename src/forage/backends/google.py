@@ -8,6 +8,7 @@ from forage.backends._engines import blocked_statuses
 from forage.backends._queries import with_sites
 from forage.core import Backend, Context, Endpoint, Findings, ForageError, Hit, Query, Reply
 from forage.core.programs import CHROMIUM
+from forage.system.statuses import status_error
 
 _HEADERS = {"Accept-Language": "en-US,en;q=0.9", "Cookie": "CONSENT=YES+"}
 _SCRIPT_HOSTS = ("*.google.com", "*.gstatic.com")
@@ -31,7 +32,9 @@ async def search(query: Query, ctx: Context) -> Findings:
 async def _page(url: str, ctx: Context) -> str:
     # A redirect is looked at before it is followed: asking for the CAPTCHA page only prolongs the block.
     reply = await _one_hop(url, ctx)
-    if reply.status != 200:
+    if reply.status >= 400:
+        raise status_error(reply, credential="", is_api=True)
+    if reply.status >= 300:
         reply = await ctx.http.get(url, headers=_HEADERS, browser=True, classify=_classify)
     return reply.text
 

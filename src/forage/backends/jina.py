@@ -36,7 +36,9 @@ async def search(query: Query, ctx: Context) -> Findings:
 
 def parse(body: Any) -> tuple[Hit, ...]:
     return tuple(
-        _api.hit(row["url"], row.get("title"), row.get("description") or row.get("content"), row.get("date"))
+        _api.hit(
+            row.get("url"), row.get("title"), row.get("description") or row.get("content"), row.get("date")
+        )
         for row in _api.rows(body["data"])
     )
 

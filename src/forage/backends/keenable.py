@@ -25,7 +25,7 @@ async def search(query: Query, ctx: Context) -> Findings:
 def parse(body: Any) -> tuple[Hit, ...]:
     return tuple(
         _api.hit(
-            row["url"],
+            row.get("url"),
             row.get("title"),
             row.get("snippet") or row.get("description"),
             row.get("published_at"),

@@ -34,7 +34,7 @@ def parse(reply: Reply) -> tuple[Hit, ...]:
     result = _mcp.tool_result(reply)
     body = result.get("structuredContent") or json.loads(_mcp.text(result))
     return tuple(
-        _api.hit(row["url"], row.get("title"), row.get("excerpts"), row.get("publish_date"))
+        _api.hit(row.get("url"), row.get("title"), row.get("excerpts"), row.get("publish_date"))
         for row in _api.rows(body["results"])
     )
 

@@ -84,7 +84,7 @@ def parse_answer(body: Any) -> Findings:
 
 
 def _hit(row: Any) -> Hit:
-    return _api.hit(row["url"], row.get("title"), row.get("snippet"), row.get("date"))
+    return _api.hit(row.get("url"), row.get("title"), row.get("snippet"), row.get("date"))
 
 
 def _lift_markers(text: str, urls: dict[int, str]) -> tuple[str, tuple[Citation, ...]]:

@@ -21,9 +21,8 @@ async def search(query: Query, ctx: Context) -> Findings:
 
 def parse(body: Any) -> Findings:
     hits = tuple(
-        _api.hit(row["url"], row.get("title"), row.get("content"), row.get("publishedDate"))
+        _api.hit(row.get("url"), row.get("title"), row.get("content"), row.get("publishedDate"))
         for row in _api.rows(body["results"])
-        if row["url"] is not None
     )
     if not hits and (down := body.get("unresponsive_engines")):
         reasons = one_line(", ".join(f"{engine[0]} ({engine[1]})" for engine in down), 200)

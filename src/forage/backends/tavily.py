@@ -35,7 +35,7 @@ async def search(query: Query, ctx: Context) -> Findings:
 def parse(body: Any) -> Findings:
     return Findings(
         tuple(
-            _api.hit(row["url"], row.get("title"), row.get("content"), row.get("published_date"))
+            _api.hit(row.get("url"), row.get("title"), row.get("content"), row.get("published_date"))
             for row in _api.rows(body["results"])
         ),
         answer=_api.optional_text(body.get("answer")),

@@ -21,7 +21,7 @@ LONGEST_WAIT = 10.0
 _QUOTA_REST = 120.0
 _LONGEST_GUESS = 2 * 3600.0
 _LONGEST_REST = 24 * 3600.0
-_FAULTS: tuple[Kind, ...] = ("network", "timeout", "transient", "bad_reply")
+_FAULTS: tuple[Kind, ...] = ("network", "timeout", "transient", "bad_reply", "blocked")
 _FAULTS_IN_A_ROW = 3
 _FAULT_REST = 120.0
 _SLOWED_FOR = 60.0
@@ -112,7 +112,8 @@ class Ledger:
         with self._change(candidate) as account:
             if error.retry_after is not None:
                 _rest_as_asked(account, error.kind, error.retry_after)
-            elif error.kind in ("quota", "blocked"):
+            # A paid service's block is often its content filter, which is about one query.
+            elif error.kind == "quota" or (error.kind == "blocked" and candidate.free):
                 _rest_by_guess(account, error.kind, candidate)
             elif error.kind in _FAULTS:
                 _note_fault(account, error.kind)

@@ -44,7 +44,7 @@ def _domains(typed: str | Iterable[str]) -> tuple[tuple[str, ...], tuple[str, ..
     items = re.findall(r"[^\s,;]+", typed if isinstance(typed, str) else " ".join(typed))
     if len(items) > MAX_DOMAINS:
         raise ForageError("bad_request", f"There are over {MAX_DOMAINS} domains.", "List fewer.")
-    include = tuple(dict.fromkeys(_domain(item) for item in items if not item.startswith("-")))
+    include = tuple(dict.fromkeys(_whole_site(_domain(item)) for item in items if not item.startswith("-")))
     exclude = tuple(dict.fromkeys(_domain(item[1:]) for item in items if item.startswith("-")))
     if include and all(within(domain, exclude) for domain in include):
         raise ForageError("bad_request", "Every included domain is also excluded.", "Remove one of the two.")
@@ -64,4 +64,8 @@ def _domain(typed: str) -> str:
             f"{one_line(typed.rpartition('@')[2], 60)!r} is not a domain.",
             "Write it like example.com, or -example.com to exclude it.",
         )
+    return host
+
+
+def _whole_site(host: str) -> str:
     return host.removeprefix("www.") if host.count(".") > 1 else host

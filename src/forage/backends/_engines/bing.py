@@ -34,14 +34,19 @@ def parse_feed(xml: str) -> tuple[Hit, ...]:
         channel = None
     if channel is None:
         raise unreadable("Bing", "")
-    items = channel.select("item")
+    if not (items := channel.select("item")):
+        raise ForageError(
+            "transient",
+            "Bing sent an empty feed, which may mean either no results or a refusal.",
+            hint="Try bing-html, or another backend.",
+        )
     # An item's pubDate is the day of the crawl, not of publication.
     hits = tuple(
         Hit(url, words(item.select_one("title")), words(item.select_one("description")))
         for item in items
         if (url := _target(words(item.select_one("link"))))
     )
-    if items and not hits:
+    if not hits:
         raise unreadable("Bing", "")
     return hits
 
