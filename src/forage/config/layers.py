@@ -81,7 +81,7 @@ class Config:
             if typed is not None and (typed.strip() or setting is sections.PROXY):
                 # pi-webtrail's "exa" is the keyless one.
                 yield "exa-free" if (name, typed) == ("PI_WEBTRAIL_ENGINE", "exa") else typed, name
-        if setting is sections.PROXY and self.env.get("BYTE_PI_WEB_NO_PROXY") == "1":
+        if setting is sections.PROXY and self.env.get("BYTE_PI_WEB_NO_PROXY", "").strip() not in ("", "0"):
             yield "", "BYTE_PI_WEB_NO_PROXY"
 
     def _no_wider(self, key: str, setting: Setting[Value]) -> Value:

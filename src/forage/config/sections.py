@@ -35,7 +35,7 @@ SEARCH_TIMEOUT = Setting("timeout", 30.0, help="Seconds for a whole search.", li
 SEARCH_SLOW_TIMEOUT = Setting(
     "slow_timeout",
     180.0,
-    help="Seconds for a search that a model answers. Unless it is set, a `timeout` that is set holds for these too.",
+    help="Seconds for a search that a model answers. While unset, a `timeout` that is set holds instead.",
     limits=(0.1, 900),
     project=True,
 )
@@ -50,7 +50,7 @@ FETCH_TIMEOUT = Setting("timeout", 30.0, help="Seconds for a whole fetch.", limi
 FETCH_SLOW_TIMEOUT = Setting(
     "slow_timeout",
     300.0,
-    help="Seconds for a clone, transcript or video. Unless it is set, a `timeout` that is set holds for these too.",
+    help="Seconds for a clone, transcript or video. While unset, a `timeout` that is set holds instead.",
     limits=(0.1, 3600),
     project=True,
 )
@@ -63,7 +63,7 @@ REUSE_SECONDS = Setting(
 REMOTE_READERS = Setting[Names](
     "remote_readers",
     ("jina",),
-    help="Who may be asked for a page behind a bot wall or script shell. `[]` sends no address to a third party.",
+    help="Who is asked for a page behind a bot wall or script shell. `[]` tells no third party.",
     choices=REMOTE_READER_NAMES,
     project=True,
 )

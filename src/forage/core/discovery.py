@@ -7,7 +7,7 @@ from typing import Any
 
 
 def ids_in(package: str, skip: Collection[str] = ()) -> tuple[str, ...]:
-    """An id is a module's name with `-` for `_`. Nothing is imported; names with a leading `_` are private."""
+    """Module names with `-` for `_`, found without importing them. A leading `_` marks a helper."""
     names = (module.name for module in pkgutil.iter_modules(importlib.import_module(package).__path__))
     return tuple(sorted(name.replace("_", "-") for name in names if name[0] != "_" and name not in skip))
 

@@ -136,7 +136,7 @@ class Call:
                 raise
             raise ForageError(
                 "unsupported",
-                f"forage failed on this input: {type(error).__name__}: {one_line(self.redact(str(error)), 160)}",
+                f"forage failed on this input: {one_line(self.redact(repr(error)), 160)}",
                 "This is a bug in forage; FORAGE_DEBUG=1 shows where. Try another source or `mode`.",
             ) from None
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Unpack
 from urllib.parse import urlencode
 
-from forage.core import ForageError, Reply
+from forage.core import ForageError, Kind, Reply
 from forage.core.http import TEXT_LIMIT, RequestOptions
 from forage.core.redaction import SHORTEST_IN_CONTENT, Redactor
 from forage.core.version import USER_AGENT
@@ -158,7 +158,7 @@ def _redirect(request: Outgoing, incoming: Incoming) -> None:
     try:
         target = parse_url(incoming.headers["location"], request.url.href)
     except ForageError as error:
-        kind = "refused" if error.kind == "refused" else "bad_reply"
+        kind: Kind = "refused" if error.kind == "refused" else "bad_reply"
         raise ForageError(kind, f"{request.url.host} redirected. {error.message}", error.hint) from None
     if incoming.status < 307 and request.method != "HEAD":
         request.method, request.body = "GET", None

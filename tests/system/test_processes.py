@@ -1,0 +1,71 @@
+import asyncio
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from forage import ForageError
+from forage.system.processes import run
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses a POSIX shell")
+
+
+def eventually(condition):
+    limit = time.monotonic() + 15
+    while not condition() and time.monotonic() < limit:
+        time.sleep(0.02)
+    return bool(condition())
+
+
+def gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+async def test_input_output_and_environment(monkeypatch):
+    monkeypatch.setenv("DROPPED", "x")
+    script = 'cat; echo "$ADDED$DROPPED" >&2; exit 3'
+    done = await run("sh", ["sh", "-c", script], stdin=b"a" * 300_000, env={"ADDED": "y", "DROPPED": None})
+    assert (done.code, len(done.stdout), done.stderr) == (3, 300_000, "y\n")
+
+
+@pytest.mark.parametrize("ending", ["cancel", "timeout", "exit"])
+async def test_grandchildren_do_not_outlive_the_call(ending, tmp_path):
+    file = tmp_path / "pid"
+    script = f'sleep 60 & echo $! > "$0.new"; mv "$0.new" "$0"; {"" if ending == "exit" else "wait"}'
+    task = asyncio.create_task(
+        run("sh", ["sh", "-c", script, str(file)], timeout=2 if ending == "timeout" else None)
+    )
+    assert await asyncio.to_thread(eventually, file.exists)
+    if ending == "cancel":
+        task.cancel()
+    [outcome] = await asyncio.gather(task, return_exceptions=True)
+    assert isinstance(outcome, ForageError) == (ending == "timeout")
+    assert eventually(lambda: gone(int(file.read_text())))
+
+
+async def test_endless_output_is_stopped():
+    with pytest.raises(ForageError) as caught:
+        await run("yes", ["yes"], max_bytes=100_000)
+    assert caught.value.kind == "too_large"
+
+
+def test_killing_us_ends_the_child_and_removes_its_folder(tmp_path):
+    program = """
+import asyncio, sys
+from forage.system.processes import run, scratch
+with scratch() as folder:
+    script = 'sleep 0.3; echo $$ "$1" > "$0.new"; mv "$0.new" "$0"; exec sleep 60'
+    asyncio.run(run("sh", ["sh", "-c", script, sys.argv[1], str(folder)]))
+"""
+    file = tmp_path / "facts"
+    with subprocess.Popen([sys.executable, "-c", program, file]) as parent:
+        assert eventually(file.exists)
+        parent.kill()
+    pid, folder = file.read_text().split()
+    assert eventually(lambda: gone(int(pid)) and not Path(folder).exists())
