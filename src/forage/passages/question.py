@@ -1,0 +1,91 @@
+"""What to look for, given a question."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from forage.passages.words import STOP_WORDS, fold, root
+
+_IDEOGRAPHS = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
+# Thai, Lao, Tibetan, Myanmar and Khmer.
+_UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
+# Korean has spaces, but its particles cling to the words, so it is matched by syllables as well.
+SYLLABIC = re.compile(f"[{_IDEOGRAPHS}]+")
+UNSPACED = re.compile(f"[{_UNSPACED}]+")
+WITHOUT_SPACES = re.compile(f"[{_IDEOGRAPHS}]+|[{_UNSPACED}]+")
+CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+
+MAX_QUESTION = 1000
+_MAX_TERMS = 150
+_EXACT = 0.35
+_PAIR = 0.3
+_LITERAL = 0.7
+_SINGLE_CHARACTER = 0.35
+_CHARACTER_RUN = 0.6
+_CODE_LIKE = re.compile(r"\w[._/:-]+\w|[^\w\s'’.,;:?!()\"]|^[.:?!]|^_")
+
+
+@dataclass(frozen=True)
+class Term:
+    """A text holds the term when it has at least `needed` of the `parts`, which share the `weight`.
+
+    Parts are looked for in folded text with a space at each end or, if `literal`, in the text as written.
+    A term that is not `telling` only ranks the texts: alone, it makes no match.
+    """
+
+    parts: tuple[str, ...]
+    weight: float = 1.0
+    needed: int = 1
+    literal: bool = False
+    telling: bool = True
+
+
+def words_of(question: str) -> list[str]:
+    """The folded words, with runs of unspaced scripts set apart from their neighbours."""
+    return WITHOUT_SPACES.sub(r" \g<0> ", fold(question[:MAX_QUESTION])).split()
+
+
+def key_words(question: str) -> list[str]:
+    """The words that carry the meaning; camelCase gives both the whole and its parts."""
+    words = words_of(question) + words_of(CAMEL_HUMP.sub(" ", question[:MAX_QUESTION]))
+    return list(dict.fromkeys([word for word in words if word not in STOP_WORDS] or words))
+
+
+def terms_of(question: str) -> list[Term]:
+    terms = [Term((code,), _LITERAL, literal=True) for code in _code_words(question[:MAX_QUESTION])]
+    for word in key_words(question):
+        terms += _word_terms(word)
+    for first, second in pairwise(words_of(CAMEL_HUMP.sub(" ", question[:MAX_QUESTION]))):
+        if not (first in STOP_WORDS and second in STOP_WORDS):
+            terms.append(Term((f" {first} {root(second)}",), _PAIR, telling=False))
+            if len(first + second) > 5 and (first + second).isascii():
+                terms.append(Term((first + root(second),), _PAIR))
+    return list(dict.fromkeys(terms))[:_MAX_TERMS]
+
+
+def grams(word: str, length: int) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word[at : at + length] for at in range(max(1, len(word) - length + 1))))
+
+
+def _code_words(question: str) -> list[str]:
+    """Words whose punctuation matters: `asyncio.wait_for`, `--force`, `C++`, `?.`."""
+    tokens = WITHOUT_SPACES.sub(" ", question).lower().split()
+    bare = (token.strip("`\"'“”‘’«»(),;¿¡，。？！、") for token in tokens)
+    bare = (token.rstrip("?!.:)(") or token for token in bare)
+    return [token for token in bare if len(token) > 1 and token.isascii() and _CODE_LIKE.search(token)]
+
+
+def _word_terms(word: str) -> list[Term]:
+    if SYLLABIC.match(word):
+        singles = [Term((char,), _SINGLE_CHARACTER, telling=len(word) == 1) for char in word]
+        return [Term((pair,), _CHARACTER_RUN) for pair in grams(word, 2)] + singles
+    if UNSPACED.match(word):
+        return [Term((run,), _SINGLE_CHARACTER) for run in grams(word, 3)]
+    if not word.isalpha() and word.isascii():
+        return [Term((f" {word} ",), _EXACT), Term((word,), 1 - _EXACT, telling=len(word) > 3)]
+    if len(word) < 3:
+        return [Term((f" {word} ",))]
+    # Semitic and Indic words are short in letters, and take prefixes as well as endings.
+    length = 3 if "\u0590" <= word[0] < "\u0e00" else 4
+    parts = grams(f" {root(word)}"[:40], length)
+    return [Term((f" {word} ",), _EXACT), Term(parts, 1 - _EXACT, needed=(len(parts) + 1) // 2)]

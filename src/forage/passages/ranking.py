@@ -1,0 +1,102 @@
+"""BM25 over a document's units, counting their headings and their neighbours."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from itertools import accumulate
+from math import log
+
+from forage.passages.layout import Layout
+from forage.passages.question import Term
+from forage.passages.units import Unit
+from forage.passages.words import fold, visible
+
+_K1 = 1.0
+_B = 0.5
+# A word in the heading counts as this many in the text; each level above it counts for a part of that.
+_HEADING = 1.0
+_PARENT = 0.4
+_NEIGHBOUR = 0.2
+
+
+class _Texts:
+    """Many texts in one string, so that looking for a part takes one pass in C."""
+
+    def __init__(self, texts: list[str]) -> None:
+        self._all = "\n".join(texts)
+        self._starts = [0, *accumulate(len(text) + 1 for text in texts)]
+
+    def counts(self, part: str) -> dict[int, int]:
+        found, text, starts = {}, self._all, self._starts
+        at = text.find(part)
+        while at >= 0:
+            after = bisect_right(starts, at)
+            found[after - 1] = text.count(part, at, starts[after])
+            at = text.find(part, starts[after])
+        return found
+
+
+class _Field:
+    def __init__(self, texts: list[str], *, literals: bool) -> None:
+        folded = [f" {fold(text)} " for text in texts]
+        self.lengths = [len(text) for text in folded]
+        self._folded = _Texts(folded)
+        self._written = _Texts([text.lower().replace("\\", "") for text in texts] if literals else [])
+
+    def frequencies(self, term: Term) -> list[dict[int, int]]:
+        """For each of the term's parts, how often it stands in each text that holds the term."""
+        counts = [(self._written if term.literal else self._folded).counts(part) for part in term.parts]
+        if term.needed == 1:
+            return counts
+        held: dict[int, int] = defaultdict(int)
+        for found in counts:
+            for at in found:
+                held[at] += 1
+        return [{at: n for at, n in found.items() if held[at] >= term.needed} for found in counts]
+
+
+def scores(layout: Layout, units: list[Unit], terms: list[Term]) -> list[float]:
+    """One score for each unit; all are 0 when nothing matches."""
+    literals = any(term.literal for term in terms)
+    bodies = _Field([visible(unit.text(layout)) for unit in units], literals=literals)
+    titles = _Field([heading.title for heading in layout.headings], literals=literals)
+    under = _units_under(layout, units)
+    average = sum(bodies.lengths) / max(1, len(units))
+    damping = [1 - _B + _B * length / average for length in bodies.lengths]
+
+    own, matched = [0.0] * len(units), False
+    for term in terms:
+        for in_body, in_title in zip(bodies.frequencies(term), titles.frequencies(term), strict=True):
+            if not (in_body or in_title):
+                continue
+            matched = matched or term.telling
+            holders = max(1, len(in_body))
+            weight = term.weight / len(term.parts) * log(1 + (len(units) - holders + 0.5) / (holders + 0.5))
+            frequencies = {at: count / damping[at] for at, count in in_body.items()}
+            for title in in_title:
+                for at, share in under[title]:
+                    frequencies[at] = frequencies.get(at, 0.0) + share
+            for at, frequency in frequencies.items():
+                own[at] += weight * frequency / (frequency + _K1)
+    return _with_neighbours(units, own) if matched else [0.0] * len(units)
+
+
+def _units_under(layout: Layout, units: list[Unit]) -> list[list[tuple[int, float]]]:
+    """For each heading, the units that it speaks for, and how much."""
+    number = {heading.start: at for at, heading in enumerate(layout.headings)}
+    under: list[list[tuple[int, float]]] = [[] for _ in layout.headings]
+    for at, unit in enumerate(units):
+        heading, share = unit.heading, _HEADING
+        while heading:
+            under[number[heading.start]].append((at, share))
+            heading, share = heading.parent, share * _PARENT
+    return under
+
+
+def _with_neighbours(units: list[Unit], own: list[float]) -> list[float]:
+    """An answer often follows the words that name its subject, or comes just before them."""
+    total = own.copy()
+    for at in range(1, len(units)):
+        if units[at].heading is units[at - 1].heading:
+            total[at] += _NEIGHBOUR * own[at - 1]
+            total[at - 1] += _NEIGHBOUR / 2 * own[at]
+    return total

@@ -1,0 +1,69 @@
+"""The best passages of several snapshots under one budget."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from forage.core import Snapshot, one_line
+from forage.passages.layout import Layout
+from forage.passages.selection import Seen
+from forage.replies.budget import fit
+from forage.replies.calls import Calls
+from forage.replies.excerpts import Excerpts
+from forage.replies.frame import FENCE_COST, fence
+
+_SMALLEST_SHARE = 700
+
+
+def passages_of(page: Snapshot, question: str, room: int, seen: Seen) -> tuple[str, int]:
+    """The labelled passages that `seen` does not hold yet, and the first one's line."""
+    excerpts = Excerpts(Layout(page.document.markdown), page.first_line, room)
+    runs = excerpts.best(question, seen=seen)
+    return excerpts.text(runs), page.first_line + (runs[0].start if runs else 0)
+
+
+def matches_of(page: Snapshot, text: str, room: int, seen: Seen) -> tuple[str, int]:
+    from forage.passages.finding import contexts, matches
+
+    layout = Layout(page.document.markdown)
+    excerpts, runs = Excerpts(layout, page.first_line, room), []
+    for unit in contexts(layout, matches(layout, text, 0, len(layout.lines)), max(1, room * 3 // 4 - 50)):
+        if (room := room - len(excerpts.show(unit)) - 2) < 0:
+            break
+        runs.append(unit)
+    return excerpts.text(runs), page.first_line + (runs[0].start if runs else 0)
+
+
+def render_memory(
+    pages: Sequence[Snapshot], question: str, *, literal: bool, budget: int, calls: Calls
+) -> tuple[str, list[Snapshot]]:
+    """The reply to a search of the store, and the pages that it quotes."""
+    quoted: list[Snapshot] = []
+    choose: Callable[[Snapshot, str, int, Seen], tuple[str, int]] = matches_of if literal else passages_of
+
+    def build(room: int) -> str:
+        quoted.clear()
+        room -= len(_onward(calls, "0" * 12, 10**6)) + 1
+        parts, seen, onward = [], Seen(), ""
+        for at, page in enumerate(pages):
+            # The best page gets twice the share of each other one.
+            share = min(room, max(_SMALLEST_SHARE, room * (1 if at else 2) // (len(pages) - at + (not at))))
+            caption = f"id {page.id}, fetched {time.strftime('%Y-%m-%d', time.gmtime(page.fetched))}:"
+            source = filter(None, (page.url, page.document.title))
+            head = "\n".join(one_line(row, max(20, min(200, share // 6))) for row in source)
+            spare = share - len(caption) - len(head) - FENCE_COST - 4
+            if spare < 100 and parts:
+                break
+            text, line = choose(page, question, max(1, spare), seen)
+            if text:
+                parts.append(caption + "\n" + fence(f"{head}\n\n{text}".lstrip("\n")))
+                room -= len(parts[-1]) + 1
+                onward = onward or _onward(calls, page.id, line)
+                quoted.append(page)
+        nothing = f'No stored page matches "{one_line(question, 80)}". Try other words, or search the web.'
+        return "\n".join([*parts, onward]) if parts else nothing
+
+    return fit(build, budget), quoted
+
+
+def _onward(calls: Calls, id: str, line: int) -> str:
+    return f"From stored pages. Read on from a passage: {calls.spell('web_read', id=id, line=line)}"

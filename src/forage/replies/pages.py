@@ -1,0 +1,164 @@
+"""What a model sees of one snapshot."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from forage.core import ForageError, Snapshot, one_line, printable
+from forage.passages.layout import Layout
+from forage.passages.paging import Position, page_from
+from forage.passages.sections import Section, find_fragment, find_section
+from forage.replies.budget import fit
+from forage.replies.calls import Calls
+from forage.replies.outline import outline
+from forage.replies.sheet import Sheet
+
+MAX_ARGUMENT = 1000
+# Passages and matches need a bound even where the whole document has none.
+_USUAL_BUDGET = 12_000
+_LONGEST_OUTLINE = 2500
+_OPENING_WITHOUT_MATCH = 3000
+
+
+@dataclass(frozen=True)
+class View:
+    """Which part to show. `line` and `column` count from 1, in the snapshot's file; 0 is not given."""
+
+    focus: str = ""
+    find: str = ""
+    section: str = ""
+    fragment: str = ""
+    line: int = 0
+    column: int = 0
+
+
+def render_page(
+    snapshot: Snapshot, view: View, *, budget: int | None, calls: Calls, notes: Sequence[str] = ()
+) -> str:
+    """A reply of at most `budget` characters; None lifts the bound."""
+    view = replace(view, focus=view.focus.strip(), find=view.find.strip(), section=view.section.strip())
+    check_arguments(focus=view.focus, find=view.find, section=view.section)
+    sheet = Sheet(snapshot, Layout(printable(snapshot.document.markdown)), calls, notes)
+    if budget is None and not (view.focus or view.find):
+        return _render(sheet, view, sys.maxsize)
+    return fit(lambda room: _render(sheet, view, room), _USUAL_BUDGET if budget is None else budget)
+
+
+def check_arguments(**texts: str) -> None:
+    for name, text in texts.items():
+        if len(text) > MAX_ARGUMENT:
+            raise ForageError(
+                "bad_request",
+                f"`{name}` has {len(text):,} characters; the limit is {MAX_ARGUMENT:,}.",
+                "Give a few words or one sentence.",
+            )
+
+
+def _render(sheet: Sheet, view: View, budget: int) -> str:
+    whole = Section(0, len(sheet.layout.lines))
+    sheet, section = _scope(sheet, view)
+    if section is None:
+        return _nothing(sheet.noting(f'No section "{one_line(view.section, 60)}".'), whole, budget)
+    start = _start(sheet, view, section)
+    if start.line >= section.end:
+        sheet, section = replace(sheet, section=""), whole
+    if not (view.find or view.focus):
+        return _page(sheet, start, section.end, budget, with_outline=not (view.line or view.column))
+
+    from forage.replies.excerpts import find_view, focus_view
+
+    where = " in this section" if sheet.section else ""
+    if view.find:
+        if reply := find_view(sheet, view.find, start.line, start.column, section.end, budget):
+            return reply
+        after = f" from line {view.line} on" if view.line > sheet.number(section.start) else ""
+        sheet = sheet.noting(f'No match for "{one_line(view.find, 60)}"{where}{after}.')
+    if view.focus:
+        if reply := focus_view(sheet, view.focus, section.start, section.end, budget):
+            return reply
+        sheet = sheet.noting(f"Nothing{where} matches the focus; try the page's own words and language.")
+    return _nothing(sheet, section, budget)
+
+
+def _scope(sheet: Sheet, view: View) -> tuple[Sheet, Section | None]:
+    layout, anchors = sheet.layout, sheet.snapshot.document.anchors
+    if view.section:
+        if (section := find_section(layout, anchors, view.section)) is None:
+            return sheet, None
+        # A line in a later section of the same name means that one.
+        wanted = view.line - sheet.snapshot.first_line
+        if section.namesakes and not view.line:
+            lines = ", ".join(str(sheet.number(line)) for line in section.namesakes[:8])
+            sheet = sheet.noting(f"Other headings match too, at lines {lines}.")
+        elif own := next(
+            (h for h in layout.headings if h.start in section.namesakes and h.start <= wanted < h.end), None
+        ):
+            section = Section(own.start, own.end)
+        return replace(sheet, section=view.section), section
+    # Fragments that route an application or highlight text name no section.
+    if view.fragment and not (view.focus or view.find or view.fragment.startswith(("/", "!", ":~:"))):
+        fragment = view.fragment.partition(":~:")[0]
+        if section := find_fragment(layout, anchors, fragment):
+            return replace(sheet, section=f"#{fragment}"), section
+        sheet = sheet.noting(f"The page has no #{one_line(fragment, 60)}, so it is shown from the top.")
+    return sheet, Section(0, len(layout.lines))
+
+
+def _start(sheet: Sheet, view: View, section: Section) -> Position:
+    lines = sheet.layout.lines
+    line = max(section.start, view.line - sheet.snapshot.first_line)
+    if line >= len(lines):
+        raise ForageError(
+            "bad_request",
+            f"Line {view.line} is past the end: the page has lines {sheet.span(0, len(lines))}.",
+            "Give one of those.",
+        )
+    if view.column > max(1, len(lines[line])):
+        raise ForageError(
+            "bad_request",
+            f"Column {view.column} is past the end: line {sheet.number(line)} has {len(lines[line])} characters.",
+            "Leave out `column`.",
+        )
+    return Position(line, max(0, view.column - 1))
+
+
+def _page(sheet: Sheet, start: Position, end: int, budget: int, *, with_outline: bool) -> str:
+    layout = sheet.layout
+    longest = sheet.onward("Next", line=sheet.number(end), column=layout.size(start.line, end))
+    frame = sheet.frame(budget, longest, start=start.line + start.column)
+    page = page_from(layout, start, end, frame.room)
+    contents = ""
+    if with_outline and page.stop.line < end:
+        share = min(frame.room // 4, _LONGEST_OUTLINE)
+        shorter = page_from(layout, start, end, frame.room - share - 1, whole=frame.room)
+        if contents := outline(sheet, shorter.stop.line, end, share):
+            page = page_from(layout, start, end, frame.room - len(contents) - 1, whole=frame.room)
+            contents = outline(sheet, page.stop.line, end, len(contents) + 30)
+
+    stop, total = page.stop, len(layout.lines)
+    summary = f"Lines {sheet.span(start.line, stop.line + bool(stop.column))} of {sheet.number(total - 1)}"
+    if stop.line < end:
+        summary += ", the last in part." if stop.column else "."
+        onward = sheet.onward("Next", line=sheet.number(stop.line), column=stop.column and stop.column + 1)
+        onward = (
+            onward or f"The other {layout.size(stop.line, end) - stop.column:,} characters were left out."
+        )
+    elif end < total:
+        summary += ", to the section's end."
+        onward = replace(sheet, section="").onward("After it", line=sheet.number(end))
+    else:
+        summary, onward = summary + (", complete." if start == Position(0) else ", to the end."), ""
+    return frame.around(page.before + page.text + page.after, summary, onward, outline=contents)
+
+
+def _nothing(sheet: Sheet, section: Section, budget: int) -> str:
+    """The outline, to choose from; without one, or for a short page, the opening."""
+    onward = sheet.onward("From the start", line=sheet.number(section.start))
+    frame = sheet.frame(budget, onward)
+    if sheet.layout.size(section.start, section.end) > min(frame.room, _OPENING_WITHOUT_MATCH // 2):
+        if contents := outline(sheet, section.start, section.end, min(frame.room, 2 * _LONGEST_OUTLINE)):
+            return frame.around(
+                "", f"Lines {sheet.span(section.start, section.end)}.", onward, outline=contents
+            )
+    budget = min(budget, _OPENING_WITHOUT_MATCH)
+    return _page(sheet, Position(section.start), section.end, budget, with_outline=False)
