@@ -85,10 +85,15 @@ def test_a_marker_may_hold_several_sources():
         f"```\n[never closed]({A})",
         f"![a picture]({A})",
         f"A link that no search found: [docs]({B}).",
+        f"Nor this one ([docs]({B})).",
     ],
 )
 def test_code_and_other_links_stay_as_written(text):
     assert unmark(text, [], {A}) == (text, [])
+
+
+def test_a_linked_number_is_kept():
+    assert marked(*unmark(f"Use Node [22]({A}).", [], {A})) == "Use Node 22<a>."
 
 
 def test_trimming_the_answer_moves_its_citations():

@@ -73,6 +73,19 @@ async def test_it_is_given_the_proxy(claude, configure, call, web):
     assert recorded()["env"]["HTTPS_PROXY"] == web.origin
 
 
+async def test_it_is_not_started_behind_a_proxy_that_it_cannot_use(claude, configure, call, web, tmp_path):
+    claude(FOUND, DONE)
+    configure({"network.proxy": f"socks5h://127.0.0.1:{web.port}"})
+    with pytest.raises(ForageError, match="SOCKS"):
+        await search(call(), "q", backend="claude-bridge")
+    assert not (tmp_path / "seen.json").exists()
+
+
+async def test_a_closing_list_of_sources_becomes_citations(claude, call):
+    claude(FOUND, {**DONE, "result": "Yes.\n\n**Sources:**\n- [A](https://docs.example/a)\n"})
+    assert (await search(call(), "q", backend="claude-bridge")).answer == "Yes.[1]"
+
+
 def test_being_installed_does_not_put_it_in_auto(claude, call):
     claude()
 
@@ -108,17 +121,17 @@ def fetched(result, code=200):
     return {"type": "user", "tool_use_result": {"code": code, "result": result}}
 
 
-async def test_webfetch_gives_a_labelled_digest_after_one_turn(claude, call):
+async def test_webfetch_gives_a_labelled_digest_after_one_turn(claude, call, web):
     recorded = claude(fetched("# Timeouts\n\nThey cancel."), OUT_OF_TURNS)
 
-    reading = await READER.read(Target("https://docs.example/a"), call().context(READER.section))
+    reading = await READER.read(Target(web.url("/page")), call().context(READER.section))
 
     assert reading.document.markdown == "# Timeouts\n\nThey cancel.\n"
     assert "digest" in reading.document.notes[0]
     args = " ".join(recorded()["args"])
     assert "--tools=WebFetch --allowedTools=WebFetch" in args
     assert "--max-turns 1" in args
-    assert "docs.example" not in args
+    assert web.origin not in args
 
 
 @pytest.mark.parametrize(
@@ -132,8 +145,8 @@ async def test_webfetch_gives_a_labelled_digest_after_one_turn(claude, call):
         ([{"type": "assistant", "error": "authentication_failed"}, {**DONE, "is_error": True}], "auth"),
     ],
 )
-async def test_webfetch_passes_off_no_failure_as_a_page(lines, kind, claude, call):
+async def test_webfetch_passes_off_no_failure_as_a_page(lines, kind, claude, call, web):
     claude(*lines)
     with pytest.raises(ForageError) as raised:
-        await READER.read(Target("https://docs.example/a"), call().context(READER.section))
+        await READER.read(Target(web.url("/page")), call().context(READER.section))
     assert raised.value.kind == kind

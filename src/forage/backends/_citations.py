@@ -19,7 +19,7 @@ _PIECES = re.compile(
     rf"|(?<!!)(?P<link>{_LINK.pattern})",
     re.MULTILINE | re.DOTALL,
 )
-_NUMBER = re.compile(r"\[[0-9]+\]|[0-9]{1,2}")
+_NUMBER = re.compile(r"\[[0-9]+\]")
 _STOPS = frozenset(".!?。！？\n")
 
 
@@ -79,9 +79,11 @@ def _edits(text: str, sources: Collection[str]) -> list[_Edit]:
         links = [(label, untracked(url)) for label, url in _LINK.findall(piece[0])]
         urls = tuple(url for _, url in links)
         start, end = piece.span()
-        if piece["link"] and not _NUMBER.fullmatch(links[0][0]):
-            if not sources or urls[0] in sources:
-                edits.append(_Edit(start, end, links[0][0], urls))
+        numbered = bool(links) and all(_NUMBER.fullmatch(label) for label, _ in links)
+        if sources and not numbered and not all(url in sources for url in urls):
+            continue
+        if piece["link"] and not numbered:
+            edits.append(_Edit(start, end, links[0][0], urls))
             continue
         floor = edits[-1].end if edits else 0
         start = floor + len(text[floor:start].rstrip(" "))

@@ -1,7 +1,6 @@
 """Running the user's Claude Code with one tool, and nothing else that a prompt could reach."""
 
 import json
-import os
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -38,7 +37,7 @@ class Run:
     failure: ForageError | None
 
 
-async def run(ctx: Context, tool: str, system_prompt: str, prompt: str, *, turns: int) -> Run:
+async def run(ctx: Context, tool: str, system_prompt: str, prompt: str, *, turns: int, page: str = "") -> Run:
     """`prompt` goes on standard input only. `system_prompt` is an argument, so it must be our own text."""
     model = ctx.setting(MODEL)
     # On Windows `claude` is a batch file, whose arguments a shell reads.
@@ -62,7 +61,7 @@ async def run(ctx: Context, tool: str, system_prompt: str, prompt: str, *, turns
     }
     if base_url := ctx.setting(ENDPOINT):
         env["ANTHROPIC_BASE_URL"] = base_url
-    reaches = base_url or os.environ.get("ANTHROPIC_BASE_URL") or ORIGIN
+    reaches = await _proxied(ctx, page, base_url or ORIGIN)
     message = {"type": "user", "client_composed": True, "message": {"role": "user", "content": prompt}}
     with ctx.scratch() as empty:
         done = await ctx.run(
@@ -74,6 +73,17 @@ async def run(ctx: Context, tool: str, system_prompt: str, prompt: str, *, turns
             reaches=reaches,
         )
     return _read(done, tool)
+
+
+async def _proxied(ctx: Context, page: str, api: str) -> str:
+    """The address whose route the program is given. It gets only one, so a proxy wins over none."""
+    for url in filter(None, (page, api)):
+        proxy = await ctx.route(url)
+        if proxy.startswith("socks"):
+            raise ForageError("unsupported", f"{LABEL} cannot use a SOCKS proxy.", hint="Set an HTTP proxy.")
+        if proxy:
+            return url
+    return api
 
 
 def _read(done: Completed, tool: str) -> Run:

@@ -7,7 +7,7 @@ from forage.backends._answers import INCOMPLETE, TASK, Answer, today, unapplied,
 from forage.backends._citations import unmark
 from forage.backends._faults import TRY_AGAIN, no_search
 from forage.backends.anthropic import FAULTS
-from forage.core import Availability, Backend, Context, Findings, ForageError, Query
+from forage.core import Availability, Backend, Citation, Context, Findings, ForageError, Query
 from forage.core.programs import CLAUDE
 
 PROVIDER = "claude-bridge"
@@ -55,7 +55,11 @@ def parse(run: _claude.Run) -> Answer:
         raise no_search(_claude.LABEL)
     if run.failure:
         answer.notes.append(f"{INCOMPLETE} {run.failure.message}")
-    answer.add_text(*unmark(_SOURCE_LIST.sub("", run.answer), (), answer.urls))
+    listed = _SOURCE_LIST.search(run.answer)
+    text, citations = unmark(run.answer[: listed.start() if listed else None], (), answer.urls)
+    if listed and not citations:
+        citations = [Citation(len(text), found.url) for found in unmark(listed[0], (), answer.urls)[1]]
+    answer.add_text(text, citations)
     return answer
 
 

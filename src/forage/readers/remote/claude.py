@@ -15,7 +15,7 @@ _HINT = "Try another source for this page."
 
 async def read(target: Target, ctx: Context) -> Reading:
     # One turn: a model that had seen the page could be told by it to fetch an address that nobody checked.
-    run = await _claude.run(ctx, "WebFetch", _SYSTEM_PROMPT, f"URL: {target.url}", turns=1)
+    run = await _claude.run(ctx, "WebFetch", _SYSTEM_PROMPT, f"URL: {target.url}", turns=1, page=target.url)
     match run.outputs:
         case [{"code": int(code), "result": str(digest)}, *_]:
             if not 200 <= code < 300:
