@@ -37,7 +37,7 @@ _FORMATS = (
     Format("heic", rb"....ftyp(?:hei[cx]|mif1)", "mov", accepted=False),
     Format("bmp", rb"BM....\0\0\0\0....[\x0c\x28\x34\x38\x6c\x7c]\0\0\0", "bmp_pipe", accepted=False),
     Format("tiff", rb"II\*\0|MM\0\*", "tiff_pipe", accepted=False),
-    Format("ico", rb"\0\0\1\0[\1-\x20]\0...\0[\0\1]\0", "ico", accepted=False),
+    Format("ico", rb"\0\0\x01\0[\1-\x20]\0...\0[\0\1]\0", "ico", accepted=False),
 )
 
 
