@@ -13,9 +13,7 @@ _OPTIONAL_MARKS = re.compile(
 _LOOKALIKES = str.maketrans("ıđøłىةیک", "idolيهيك", "ـ")
 
 STOP_WORDS = frozenset(
-    """a about an and any are as at be been being but by can could did do does doing for from had has have how
-    i if in into is it its me my of on or our s should so some t than that the their them then there these they
-    this those to us was way we were what when where which who whom whose why will with would you your""".split()
+    ["a", "about", "an", "and", "any", "are", "as", "at", "be", "been", "being", "but", "by", "can", "could", "did", "do", "does", "doing", "for", "from", "had", "has", "have", "how", "i", "if", "in", "into", "is", "it", "its", "me", "my", "of", "on", "or", "our", "s", "should", "so", "some", "t", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this", "those", "to", "us", "was", "way", "we", "were", "what", "when", "where", "which", "who", "whom", "whose", "why", "will", "with", "would", "you", "your"]
 )
 _ENDING = re.compile(r"(?:(?<![su])s|ies|ied|ing|ings|ed|ly|es|e|y)$")
 _DERIVATION = re.compile(r"(?:ation|ion|ment|ness|ity|it|at|er|or|al|abl|iz|is)$")

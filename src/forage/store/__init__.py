@@ -1,7 +1,7 @@
 """Snapshots, search records and clones: plain files that any number of processes may share."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -87,6 +87,20 @@ class Store:
             except FileNotFoundError:
                 raise lookup.missing(f'with the id "{found}"') from None
 
+    def search(
+        self,
+        question: str,
+        *,
+        limit: int,
+        literal: bool = False,
+        progress: Callable[[str], None] = lambda text: None,
+    ) -> list[Snapshot]:
+        """The pages that match best, each in its newest version. `literal` wants the words as they stand."""
+        from forage.store import index
+
+        with self._folders.reading():
+            return index.search(self._folders, question, limit, literal, progress)
+
     def record_search(self, record: dict[str, Any], *, session: str = "") -> Path:
         """The file's stem is the search's id. `query` becomes its title, and `load` gives its `text`."""
         with self._folders.writing():
@@ -159,3 +173,7 @@ class Store:
         with self._folders.removing():
             for entry in entries:
                 inventory.delete(self._folders, entry)
+            if any(entry.kind == "page" for entry in entries) and self._folders.index.exists():
+                from forage.store import index
+
+                index.forget(self._folders)

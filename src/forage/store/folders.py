@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -27,6 +28,12 @@ def names_in(folder: Path) -> list[str]:
         return os.listdir(folder)  # noqa: PTH208  A Path for each of 20,000 files costs ten times as much.
     except FileNotFoundError:
         return []
+
+
+def ids_in(folder: Path, suffix: str) -> list[str]:
+    """Only names of our own shape count, because the folder may hold another program's files."""
+    pattern = rf"(?m)^([0-9a-fs][0-9a-f]{{{ID_LENGTH - 1}}}){re.escape(suffix)}$"
+    return re.findall(pattern, "\n".join(names_in(folder)))
 
 
 def read_json(path: Path) -> dict[str, Any]:

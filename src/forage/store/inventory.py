@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from forage.store import addresses, searches, snapshots, usage
-from forage.store.folders import Folders, is_abandoned, names_in
+from forage.store.folders import Folders, ids_in, is_abandoned, names_in
 
 EntryKind = Literal["page", "search", "clone"]
 
@@ -38,16 +38,16 @@ class Entry:
 
 
 def page_ids(folders: Folders) -> list[str]:
-    return [name[:-3] for name in names_in(folders.pages) if name.endswith(".md")]
+    return ids_in(folders.pages, ".md")
 
 
 def search_ids(folders: Folders) -> list[str]:
-    return [name[:-5] for name in names_in(folders.searches) if name.endswith(".json")]
+    return [id for id in ids_in(folders.searches, ".json") if id.startswith(searches.ID_PREFIX)]
 
 
 def clone_ids(folders: Folders) -> list[str]:
     found = (path.relative_to(folders.clones) for path in folders.clones.glob("*/*/*@*") if path.is_dir())
-    return [path.as_posix() for path in found if not path.name.endswith(".part")]
+    return [path.as_posix() for path in found if not path.name.startswith(".")]
 
 
 def describe(folders: Folders, kind: EntryKind, id: str, session: frozenset[str] = frozenset()) -> Entry:
@@ -79,7 +79,7 @@ def describe(folders: Folders, kind: EntryKind, id: str, session: frozenset[str]
 
 
 def entries(folders: Folders, kinds: tuple[EntryKind, ...], session: str) -> list[Entry]:
-    used = usage.ids_in(usage.session_path(folders, session)) if session else frozenset()
+    used = usage.used_in(usage.session_path(folders, session)) if session else frozenset()
     listers = {"page": page_ids, "search": search_ids, "clone": clone_ids}
     found = []
     for kind in kinds:
@@ -103,7 +103,7 @@ def tidy(folders: Folders) -> None:
     """Remove what killed writers left, and the records of things that are gone."""
     for folder in (folders.staging, folders.state):
         folders.sweep(folder)
-    for clone in folders.clones.glob("*/*/*.part"):
+    for clone in folders.clones.glob("*/*/.*.part"):
         with suppress(OSError):
             if time.time() - clone.stat().st_mtime > 86_400 and clone.is_dir() and not clone.is_symlink():
                 _remove_tree(clone)
@@ -119,8 +119,8 @@ def tidy(folders: Folders) -> None:
         if visit and visit.id not in pages:
             leftovers.append(folders.urls / name)
     stored = pages.union(search_ids(folders))
-    sessions = (folders.sessions / name for name in names_in(folders.sessions))
-    leftovers += [path for path in sessions if stored.isdisjoint(usage.ids_in(path))]
+    sessions = (folders.sessions / f"{id}.txt" for id in ids_in(folders.sessions, ".txt"))
+    leftovers += [path for path in sessions if stored.isdisjoint(usage.used_in(path))]
     for path in leftovers:
         with suppress(FileNotFoundError):
             if is_abandoned(path):

@@ -4,11 +4,11 @@ import re
 
 from forage.core import ForageError, one_line
 from forage.store import addresses, inventory, searches, snapshots
-from forage.store.folders import Folders, names_in
+from forage.store.folders import ID_LENGTH, Folders
 from forage.store.inventory import EntryKind
 
 # Only names of this shape become paths, so no id can lead out of the store.
-_NAME = re.compile(r"\w[\w .-]{0,99}")
+_NAME = re.compile(rf"[0-9a-fs][0-9a-f]{{,{ID_LENGTH - 1}}}")
 _SHORTEST_PREFIX = 4
 
 
@@ -22,8 +22,8 @@ def resolve(folders: Folders, reference: str, *, clones: bool = False) -> tuple[
         for id in inventory.clone_ids(folders):
             if path == id or path.endswith(f"/{id}"):
                 return "clone", id
-    name = re.split(r"[/\\]", reference)[-1].removesuffix(".md").removesuffix(".json")
-    if _NAME.fullmatch(name) and (found := _by_name(folders, name) or _by_name(folders, name.lower())):
+    name = re.split(r"[/\\]", reference)[-1].lower().removesuffix(".md").removesuffix(".json")
+    if _NAME.fullmatch(name) and (found := _by_name(folders, name)):
         return found
     raise missing(f'with the id "{one_line(reference, 80)}"')
 
@@ -57,7 +57,7 @@ def _by_url(folders: Folders, reference: str) -> str:
 
 def versions(folders: Folders, url: str) -> list[str]:
     """The ids of all snapshots of `url`, the last stored first."""
-    paths = (folders.pages / name for name in names_in(folders.pages) if name.endswith(".md"))
+    paths = (snapshots.page_path(folders, id) for id in inventory.page_ids(folders))
     found = []
     for path in paths:
         try:

@@ -18,14 +18,14 @@ def mark(folders: Folders, id: str, session: str) -> None:
     with suppress(OSError):
         os.utime(snapshots.sidecar_path(folders, id))
     with suppress(OSError):
-        if session and id not in ids_in(session_path(folders, session)):
+        if session and id not in used_in(session_path(folders, session)):
             make_private_dir(folders.sessions)
             handle = os.open(session_path(folders, session), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
             with os.fdopen(handle, "wb") as file:
                 file.write(f"{id}\n".encode())
 
 
-def ids_in(path: Path) -> frozenset[str]:
+def used_in(path: Path) -> frozenset[str]:
     try:
         return frozenset(path.read_text("ascii", errors="replace").split())
     except FileNotFoundError:

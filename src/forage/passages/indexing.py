@@ -1,0 +1,44 @@
+"""Words for a full-text index that splits at spaces and stems only English."""
+
+import re
+
+from forage.passages.question import CAMEL_HUMP, SYLLABIC, WITHOUT_SPACES, grams, key_words, words_of
+from forage.passages.words import fold, root, visible
+
+_CAMEL_WORD = re.compile(r"[A-Z][a-z]++(?:[A-Z]++[a-z]*+)+|[A-Z](?<=[a-z][A-Z])[A-Za-z]*+|[A-Z]{2}[a-z]{2,}")
+_ARABIC_ARTICLE = re.compile(r"(?<![^ ])(?:[وبفك]?ال|لل)(?=\w{3})")
+_MAX_TOKENS = 40
+
+
+def index_text(markdown: str) -> str:
+    text = visible(markdown)
+    humps = CAMEL_HUMP.sub(" ", " ".join(set(_CAMEL_WORD.findall(text))))
+    words = " ".join(map(fold, text.split("\n\n")))
+    if not words.isascii():
+        words = WITHOUT_SPACES.sub(lambda run: f" {' '.join(_pieces(run[0]))} {run[0][-1]} ", words)
+        words = _ARABIC_ARTICLE.sub("", words)
+    return f"{words} {humps}"
+
+
+def index_query(question: str, *, literal: bool = False) -> str:
+    """An FTS5 query for any of the key words or, if `literal`, for all words. Folding leaves no quotes."""
+    tokens: list[str] = []
+    for word in words_of(question) if literal else key_words(question):
+        word = _ARABIC_ARTICLE.sub("", word)
+        if WITHOUT_SPACES.match(word):
+            tokens += [f'"{piece}"' + "*" * (len(word) < _piece_length(word)) for piece in _pieces(word)]
+        elif not word.isascii() and len(word) > 3:
+            tokens.append(f'"{word[: max(4, len(word) * 2 // 3)]}"*')
+        elif literal or len(word) >= 8:
+            tokens.append(f'("{word}" OR "{root(word)}"*)')
+        else:
+            tokens.append(f'"{word}"')
+    return (" AND " if literal else " OR ").join(list(dict.fromkeys(tokens))[:_MAX_TOKENS])
+
+
+def _piece_length(run: str) -> int:
+    return 2 if SYLLABIC.match(run) else 3
+
+
+def _pieces(run: str) -> tuple[str, ...]:
+    return grams(run, _piece_length(run))

@@ -1,0 +1,182 @@
+"""A full-text index of the snapshots. It is only a cache: a search brings it up to date, or rebuilds it."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+
+from forage.core import ForageError, Snapshot
+from forage.passages.indexing import index_query, index_text
+from forage.passages.words import fold
+from forage.store import addresses, inventory, snapshots
+from forage.store.folders import Folders
+
+# Raise this when the tables or the folding of words change.
+_VERSION = 1
+_SCHEMA = (
+    "CREATE TABLE pages (row INTEGER PRIMARY KEY, id TEXT UNIQUE, url TEXT, variant TEXT, fetched REAL)",
+    "CREATE INDEX by_url ON pages (url)",
+    "CREATE VIRTUAL TABLE words USING fts5 (title, body, tokenize = 'porter ascii')",
+    "CREATE TABLE listing (changed INTEGER)",
+    f"PRAGMA user_version = {_VERSION}",
+)
+_BATCH = 200
+_BUSY_SECONDS = 20
+_CANDIDATES = 200
+# A folder's time is this coarse on some file systems, so a younger one may hide a second change.
+_CLOCK_GRAIN_NS = 2_000_000_000
+
+
+def search(
+    folders: Folders, question: str, limit: int, literal: bool, progress: Callable[[str], None]
+) -> list[Snapshot]:
+    """The current snapshots that match best. Where no index can be kept, one is made in memory."""
+    if not (query := index_query(question, literal=literal)) or not folders.pages.is_dir():
+        return []
+    phrase = fold(question) if literal else ""
+
+    def search_in(path: Path | str) -> list[Snapshot]:
+        with closing(_connect(path)) as db:
+            _catch_up(db, folders, progress)
+            pages = islice(_matching(db, folders, query), _CANDIDATES)
+            holding = (page for page in pages if not phrase or phrase in fold(page.document.markdown))
+            return list(islice(holding, limit))
+
+    for _attempt in ("as found", "rebuilt"):
+        try:
+            os.close(os.open(folders.index, os.O_CREAT | os.O_RDONLY, 0o600))
+            return search_in(folders.index)
+        except (sqlite3.DatabaseError, UnicodeError) as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY):
+                break
+            discard(folders)
+        except OSError:
+            break
+    try:
+        return search_in(":memory:")
+    except sqlite3.Error as error:
+        raise ForageError(
+            "unsupported",
+            f"This Python's SQLite could not search the store: {error}.",
+            f"Use a Python whose SQLite has FTS5, or search the files in {folders.pages}.",
+        ) from error
+
+
+def forget(folders: Folders) -> None:
+    """Drop the words of removed snapshots now, rather than at the next search."""
+    try:
+        with closing(_connect(folders.index)) as db:
+            _drop(db, _indexed(db) - set(inventory.page_ids(folders)))
+            db.execute("INSERT INTO words (words) VALUES ('optimize')")
+            db.execute("VACUUM")
+    except sqlite3.Error:
+        discard(folders)
+
+
+def discard(folders: Folders) -> None:
+    for suffix in ("", "-journal"):
+        with suppress(OSError):
+            Path(f"{folders.index}{suffix}").unlink()
+
+
+def _matching(db: sqlite3.Connection, folders: Folders, query: str) -> Iterator[Snapshot]:
+    for id, url, variant in _ranked(db, query):
+        if id == _current(db, folders, url, variant, id):
+            with suppress(FileNotFoundError):
+                yield snapshots.read(folders, id)
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+    try:
+        db.execute("PRAGMA synchronous = OFF")
+        if _version(db) != _VERSION:
+            with db:
+                db.execute("BEGIN IMMEDIATE")
+                if (version := _version(db)) not in (0, _VERSION):
+                    raise sqlite3.DatabaseError("the index has another format")
+                for statement in () if version else _SCHEMA:
+                    db.execute(statement)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _indexed(db: sqlite3.Connection) -> set[str]:
+    return {id for (id,) in db.execute("SELECT id FROM pages")}
+
+
+def _catch_up(db: sqlite3.Connection, folders: Folders, progress: Callable[[str], None]) -> None:
+    changed = folders.pages.stat().st_mtime_ns
+    if db.execute("SELECT 1 FROM listing WHERE changed = ?", (changed,)).fetchone():
+        return
+    settled = time.time_ns() - changed > _CLOCK_GRAIN_NS
+    indexed, present = _indexed(db), set(inventory.page_ids(folders))
+    _drop(db, indexed - present)
+    new = sorted(present - indexed)
+    for at in range(0, len(new), _BATCH):
+        if len(new) > _BATCH:
+            progress(f"Indexing stored pages: {at:,} of {len(new):,}")
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            for id in new[at : at + _BATCH]:
+                _add(db, folders, id)
+    if settled:
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            db.execute("DELETE FROM listing")
+            db.execute("INSERT INTO listing VALUES (?)", (changed,))
+
+
+def _add(db: sqlite3.Connection, folders: Folders, id: str) -> None:
+    if db.execute("SELECT 1 FROM pages WHERE id = ?", (id,)).fetchone():
+        return  # Another process has just done it.
+    try:
+        page = snapshots.read(folders, id)
+    except (OSError, ForageError):
+        return  # One unreadable file must not hide the others.
+    facts = (id, page.url, snapshots.read_variant(folders, id), page.fetched)
+    row = db.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?)", facts).lastrowid
+    words = (row, index_text(f"{page.document.title} {page.url}"), index_text(page.document.markdown))
+    db.execute("INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", words)
+
+
+def _drop(db: sqlite3.Connection, ids: set[str]) -> None:
+    if ids:
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            for id in ids:
+                db.execute("DELETE FROM words WHERE rowid = (SELECT row FROM pages WHERE id = ?)", (id,))
+                db.execute("DELETE FROM pages WHERE id = ?", (id,))
+
+
+def _ranked(db: sqlite3.Connection, query: str) -> Iterator[tuple[str, str, str]]:
+    offset, size = 0, _CANDIDATES
+    while rows := db.execute(
+        "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 4, 1) LIMIT ? OFFSET ?",
+        (query, size, offset),
+    ).fetchall():
+        for row in rows:
+            yield from db.execute("SELECT id, url, variant FROM pages WHERE row = ?", row).fetchall()
+        if len(rows) < size:
+            return
+        offset, size = offset + size, size * 4
+
+
+def _current(db: sqlite3.Connection, folders: Folders, url: str, variant: str, id: str) -> str:
+    """The id of the newest version of a page, by the record of its last visit or else by the files."""
+    if not url:
+        return id
+    visit = addresses.last_visit(folders, url, variant)
+    if visit and snapshots.page_path(folders, visit.id).exists():
+        return visit.id
+    newest = "SELECT id FROM pages WHERE url = ? AND variant = ? ORDER BY fetched DESC LIMIT 1"
+    return str((db.execute(newest, (url, variant)).fetchone() or (id,))[0])
