@@ -3,9 +3,13 @@
 from typing import Literal
 
 from forage.core.documents import Document
-from forage.core.text import one_line, printable
+from forage.extraction.html.documents import to_document
+from forage.extraction.html.links import Links
+from forage.extraction.html.page import read_page, visible_layout
 from forage.extraction.html.parsing import decode_text, parse
-from forage.extraction.html.walls import shell_error, wall_error, wall_name
+from forage.extraction.html.rendering import render
+from forage.extraction.html.selection.choosing import Selection, choose
+from forage.extraction.html.walls import wall_name
 
 __all__ = ["convert", "decode_text", "fragment_markdown", "is_bot_wall"]
 
@@ -18,25 +22,14 @@ def convert(
     mode: Literal["main", "full"] = "main",
 ) -> Document:
     """A page as Markdown. A bot wall or an empty script shell is a `blocked` error."""
-    page = parse(data, content_type)
-    if wall := wall_name(page):
-        raise wall_error(wall)
-    title = page.select_one("title")
-    if url:
-        page.resolve_links(page.base_url(url))
-    root = (mode == "main" and page.select_one("main, article")) or page
-    markdown = printable(root.to_markdown()).strip()
-    if not markdown and page.select_one("script"):
-        raise shell_error()
-    return Document(markdown, title=one_line(title.text) if title else "")
+    page = read_page(data, url, content_type)
+    return to_document(page, choose(page) if mode == "main" else Selection([True] * len(page.chrome), []))
 
 
 def fragment_markdown(html: str, url: str | None = None) -> str:
     """A piece of HTML, such as a post's body from an API, whole."""
-    page = parse(html)
-    if url:
-        page.resolve_links(url)
-    return printable(page.to_markdown()).strip()
+    layout = visible_layout(parse(html))
+    return render(layout, [True] * len(layout.blocks), Links(url or ""))[0]
 
 
 def is_bot_wall(data: bytes) -> bool:

@@ -1,0 +1,66 @@
+"""What an element's class names say about its purpose. Each pattern stands for a kind of markup."""
+
+import re
+from functools import lru_cache
+
+CONTROL, GUTTER, LINE, LISTING, SIGNATURE, CALLOUT, NOTES, POST_BODY, CAPTION = (1 << n for n in range(9))
+# Set by the walk, from tags and roles.
+CHROME, TAB, MAIN = (1 << n for n in range(9, 12))
+
+_CALLOUT_KINDS = "note|tip|hint|info|important|warning|warn|caution|danger|attention|deprecated|seealso"
+_PATTERNS = {
+    CONTROL: (
+        r"headerlink|hash-link|header-anchor|heading-anchor|anchorjs-link|sl-anchor-link|doc-anchor|hideme"
+        r"|mw-editsection|mw-cite-backlink|mw-jump-link|viewcode-link|rightside|fn-backref|skip-link"
+        r"|(?:data-)?footnote-back(?:ref|link)?|reversefootnote|material-(?:icons|symbols)[\w-]*"
+        r"|(?:[\w-]*[-_])?(?:copy[-_]?(?:button|btn|code|icon|to[-_]?clipboard)|clipboard[-_]?(?:button|btn)"
+        r"|code[-_]?copy|btn-(?:copy|clipboard))(?:[-_][\w-]*)?|(?:crayon|urvanov[\w-]*)-toolbar|toolbar-item"
+    ),
+    GUTTER: (
+        r"(?:[\w-]*[-_]|code)?(?:line[-_]?(?:numbers?|nums?|nos?|nodiv)|gutters?)(?:[-_][\w-]*)?"
+        r"|ln|lnt|lnr|gl|hljs-ln-n(?:umbers)?|blob-num|(?:crayon|urvanov[\w-]*)-nums?|pre-numbering|line-pre"
+    ),
+    LINE: r"(?:[\w-]*(?:code|token|highlight|ec|cm|giallo|view|sp|ch)[-_]{0,2})?line(?:_\w+)?|giallo-l",
+    LISTING: (
+        r"syntaxhighlighter|crayon-pre|urvanov-syntax-highlighter-pre|codemirror-code|cm-content|view-lines"
+        r"|ace_text-layer|fragment|w3-code|enlighter|whitespace-pre|codecolorer|phpcode|programlisting"
+        r"|code|codeblock|code-block|code_block|sourcecode|highlight"
+    ),
+    SIGNATURE: r"sig|sig-object|code-header|member-signature|type-signature|memproto|tsd-signature|methodsynopsis",
+    CALLOUT: (
+        r"admonition(?:block)?|theme-admonition|(?:[a-z]+-)?callout|markdown-alert|custom-block|notecard"
+        rf"|starlight-aside|(?:(?:alert|notice|hint|aside)-+)?(?:{_CALLOUT_KINDS})(?<!^info)(?<!^hint)"
+    ),
+    NOTES: r"footnotes?(?:-list|-definition)?|references|endnotes",
+    POST_BODY: (
+        r"(?:[\w-]*[-_])?(?:post|comment|message|msg|answer|reply|question|usertext)[-_]{0,2}"
+        r"(?:body|content|text|message|copy)(?:[-_]content|_\d+)?|bbwrapper|cooked|commtext|usercontent"
+    ),
+    CAPTION: r"(?:admonition|callout|markdown-alert|custom-block|starlight-aside)[-_]*(?:title|heading)\w*|(?:sd-)?tab-label",
+}
+_BITS = (0, *_PATTERNS)
+_ANY = re.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()))
+_CALLOUT_KIND = re.compile(rf"(?<![a-z])({_CALLOUT_KINDS})(?![a-z])")
+_LONGEST_NAME = 60
+
+
+@lru_cache(maxsize=1 << 14)
+def _name_hints(name: str) -> int:
+    found = _ANY.fullmatch(name)
+    return _BITS[found.lastindex or 0] if found else 0
+
+
+def class_hints(classes: str) -> int:
+    hints = 0
+    for name in classes.lower().split():
+        if len(name) <= _LONGEST_NAME:
+            hints |= _name_hints(name)
+    return hints
+
+
+def callout_title(names: str) -> str:
+    """The kind of a callout, which themes often show only as a colour or an icon."""
+    found = _CALLOUT_KIND.search(names.lower())
+    if not found:
+        return ""
+    return {"warn": "Warning", "seealso": "See also"}.get(found[1], found[1].capitalize())

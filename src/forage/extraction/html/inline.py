@@ -1,0 +1,128 @@
+"""The Markdown of one block's text.
+
+The reader is a model that may quote the page, so text is escaped only where it would otherwise turn
+into structure: `snake_case`, `a * b` and `Vec<T>` stay as they were written.
+"""
+
+import re
+from itertools import groupby
+
+from forage.extraction.html import blocks as b
+from forage.extraction.html.blocks import Block, Style
+from forage.extraction.html.links import Links
+
+_SPACE = re.compile(r"[ \t\n\r\f\xa0\u2028\u2029]{2,}|[\t\n\r\f\xa0\u2028\u2029]")
+# Joiners are left alone: Persian, Indic scripts and emoji need them.
+_INVISIBLE = re.compile("[\xad\u200b\u2060-\u2064\ufeff\ue000-\uf8ff\U000e0100-\U000e01ef]")
+_STRUCTURE = re.compile(r"^(?=#{1,6}(?: |$)|>|```|~~~|<!--|[-=_*]+ *$|\[\^?[^\]\n]*\]:)", re.M)
+_NOTE_LABEL = re.compile(r"\[?\s*([\w*†‡ -]{1,12}?)\s*\]?")
+_BRACKETED = re.compile(r"\[\d{1,4}\]")
+_ORDINALS = frozenset({"st", "nd", "rd", "th", "er", "e", "TM", "SM"})
+_EMPHASIS = ((b.STRUCK, "~~"), (b.ITALIC, "*"), (b.BOLD, "**"))
+_LONGEST_ALT = 200
+
+
+def code_span(text: str) -> str:
+    if "`" not in text:
+        return f"`{text}`"
+    ticks = "`" * (1 + max(map(len, re.findall("`+", text))))
+    return f"{ticks} {text} {ticks}"
+
+
+def _split(text: str) -> tuple[str, str, str]:
+    """Leading space, text, trailing space: Markdown's marks must touch the text."""
+    core = text.strip()
+    if len(core) == len(text):
+        return "", text, ""
+    start = text.find(core) if core else len(text)
+    return text[:start], core, text[start + len(core) :]
+
+
+def _styled(text: str, bits: int) -> str:
+    if not bits & (b.CODE | b.VERBATIM) and "](" in text:
+        text = text.replace("](", "]\\(")
+    if not bits:
+        return text
+    before, core, after = _split(text)
+    if not core or bits & b.VERBATIM:
+        return text
+    if bits & b.CODE:
+        return before + code_span(core) + after
+    if bits & (b.SUPER | b.SUB) and core not in _ORDINALS and core[0] != "[" and any(map(str.isalnum, core)):
+        mark = "^" if bits & b.SUPER else "_"
+        return before + (mark + core if core.isalnum() else f"{mark}({core})") + after
+    if any(map(str.isalnum, core)):
+        for bit, mark in _EMPHASIS:
+            if bits & bit:
+                core = mark + core + mark
+    return before + core + after
+
+
+class Inline:
+    """Prints text for one page. `notes` maps the id of each footnote cited so far to its label."""
+
+    def __init__(self, links: Links) -> None:
+        self.links = links
+        self.notes: dict[str, str] = {}
+
+    def markdown(self, block: Block, *, without: int = 0, line_break: str = "\n") -> str:
+        """`without` names the style bits to ignore."""
+        keep = ~(without | b.ONE_LINE)
+        if len(block.pieces) == 1 and not block.styles[0][1]:
+            text = _styled(block.text, block.styles[0][0] & keep)
+        else:
+            out: list[str] = []
+            for target, run in groupby(zip(block.pieces, block.styles, strict=True), lambda pair: pair[1][1]):
+                out.append(self._run(list(run), target, keep, bool(block.text)))
+            text = "".join(out)
+            if "  " in text:
+                text = re.sub("  +", " ", text)
+            if "\n" in text:
+                text = line_break.join(filter(None, map(str.strip, text.split("\n"))))
+        if not text.isascii():
+            text = _INVISIBLE.sub("", text)
+        return text.strip()
+
+    def _run(self, run: list[tuple[str, Style]], target: str, keep: int, among_text: bool) -> str:
+        bits = run[0][1][0]
+        if bits & b.IMAGE:
+            return self._image(target, among_text) if keep & b.IMAGE else ""
+        if target and (fragment := self.links.fragment(target)):
+            cited = "".join(piece for piece, _ in run).strip()
+            if (bits & b.SUPER or run[-1][1][0] & b.SUPER or _BRACKETED.fullmatch(cited)) and (
+                label := _NOTE_LABEL.fullmatch(cited)
+            ):
+                return f"[^{self.notes.setdefault(fragment, label[1].replace(' ', '-'))}]"
+        parts = []
+        for style, group in groupby(run, lambda pair: pair[1][0] & keep):
+            if style & b.BREAK:
+                parts.append("\n")
+            else:
+                parts.append(_styled(_SPACE.sub(" ", "".join([piece for piece, _ in group])), style))
+        text = "".join(parts)
+        if not target:
+            return text
+        before, core, after = _split(text)
+        address = self.links.first_use(target) if core else ""
+        if not address:
+            return text
+        if core.rstrip("/") == address.removeprefix("mailto:").rstrip("/"):
+            return text
+        if core.count("[") != core.count("]") and "`" not in core:
+            core = core.replace("[", "\\[").replace("]", "\\]")
+        return f"{before}[{core}]({address}){after}"
+
+    def _image(self, picture: str, among_text: bool) -> str:
+        alt, _, source = picture.partition("\n")
+        alt = alt[:_LONGEST_ALT].replace("[", "(").replace("]", ")")
+        if among_text and not alt:
+            return ""
+        address = self.links.first_use(source)
+        if not address and not (alt and source.startswith("data:")):
+            return ""
+        return f" ![{alt}]({address}) "
+
+
+def escape_structure(text: str) -> str:
+    """Keeps a line of prose from reading as a heading, a quote, a fence or a rule."""
+    return _STRUCTURE.sub(r"\\", text)

@@ -1,0 +1,228 @@
+"""Printing the chosen blocks as Markdown."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from turbohtml import Element, Text
+
+from forage.core.text import printable
+from forage.extraction.html import blocks as b
+from forage.extraction.html import code, hints
+from forage.extraction.html.blocks import Block, Frame, Kind, Layout
+from forage.extraction.html.inline import Inline, code_span, escape_structure
+from forage.extraction.html.links import Links
+from forage.extraction.html.tables import table_markdown
+from forage.extraction.html.threads import Post
+from forage.extraction.html.walk import walk
+
+MOST_ANCHORS = 5000
+_LONGEST_ANCHOR = 200
+_COPY_WORDS = frozenset(
+    {"copy", "copy code", "copied", "copied!", "copy to clipboard", "复制", "复制代码", "コピー"}
+)
+
+
+def render(
+    layout: Layout, keep: Sequence[bool], links: Links, posts: Sequence[Post] = ()
+) -> tuple[str, dict[str, int]]:
+    """The Markdown, and the line on which each of the page's anchors stands."""
+    printer = _Printer(Inline(links))
+    bodies = {index: post for post in posts for index in range(post.body.start, post.body.end)}
+    current: Post | None = None
+    printed: list[int] = []
+    lines: list[int] = []
+    for index, block in _in_order(layout, keep):
+        frames = block.box.frame.chain if block.box.frame else ()
+        post = bodies.get(index) if block.text else current if current and index <= current.body.end else None
+        first_line = 0
+        if post:
+            outer = post.frame.chain if post.frame else ()
+            if post is not current:
+                first_line = printer.add(post.header, outer)
+            frames = outer + frames[len(post.body.frame.chain) if post.body.frame else 0 :]
+        current = post
+        line = printer.add_block(block, frames)
+        if block.text and (first_line or line):
+            printed.append(index)
+            lines.append(first_line or line)
+    return "".join(printer.out), _anchors(layout, printed, lines)
+
+
+def _anchors(layout: Layout, printed: list[int], lines: list[int]) -> dict[str, int]:
+    anchors: dict[str, int] = {}
+    boxes = {box.element.attr("id"): box.end for box in layout.boxes if box.end - box.start > 1}
+    for name, index in layout.anchors.items():
+        at = bisect_left(printed, index)
+        if (
+            at < len(printed)
+            and printed[at] < boxes.get(name, index + 1)
+            and 0 < len(name) <= _LONGEST_ANCHOR
+        ):
+            name = printable(name)
+            anchors[name] = lines[at]
+            # GitHub and GitLab prefix ids, and a script strips the prefix from the address.
+            anchors.setdefault(name.removeprefix("user-content-"), lines[at])
+            if len(anchors) >= MOST_ANCHORS:
+                break
+    return anchors
+
+
+def _in_order(layout: Layout, keep: Sequence[bool]) -> Iterator[tuple[int, Block]]:
+    """The kept blocks, with the images that stand among them."""
+    blocks = layout.blocks
+    figures: dict[int, list[Block]] = {}
+    for index, figure in layout.figures:
+        figures.setdefault(index, []).append(figure)
+    for index in range(len(blocks) + 1):
+        inside = index < len(blocks)
+        if index in figures and (not inside or keep[index]) and (not index or keep[index - 1]):
+            for figure in figures[index]:
+                yield index, figure
+        if inside and keep[index] and not _is_code_chrome(blocks, index):
+            yield index, blocks[index]
+
+
+def _is_code_chrome(blocks: list[Block], index: int) -> bool:
+    """Whether a block is only the language badge or copy hint of the listing beside it."""
+    block = blocks[index]
+    if len(block.text) > 20 or block.kind != Kind.TEXT:
+        return False
+    word = block.text.lower()
+    if word in _COPY_WORDS:
+        return any(other.kind == Kind.CODE for other in blocks[max(0, index - 1) : index + 3])
+    if word not in code.LANGUAGES or block.box.tag == "li":
+        return False
+    for listing in blocks[index + 1 : index + 3]:
+        if listing.kind == Kind.CODE:
+            # Prose and listing share a wrapper of their own only when the word is a badge.
+            box = listing.box
+            while box.parent and box.start > index:
+                box = box.parent
+            if box.end - box.start > 4 or not box.parent:
+                return False
+            listing.pieces[1] = listing.pieces[1] or word
+            return True
+    return False
+
+
+class _Printer:
+    def __init__(self, inline: Inline) -> None:
+        self.inline = inline
+        self.out: list[str] = []
+        self.line = 1
+        self.previous: tuple[Frame, ...] = ()
+        self.started: set[Frame] = set()
+
+    def add_block(self, block: Block, frames: tuple[Frame, ...]) -> int:
+        """The line on which the block starts, or 0 if it printed nothing."""
+        text = self._markdown(block)
+        if not text:
+            return 0
+        if frames and frames[-1] not in self.started:
+            frame = frames[-1]
+            if block.kind == Kind.HEADING and frame.marker == "- ":
+                frame.marker = ""  # A list of cards reads better as sections.
+            elif self.inline.notes and frame.marker != Frame.QUOTE and (label := self._note_label(block)):
+                frame.marker = f"[^{label}]: "
+        for depth, frame in enumerate(frames):
+            if frame.title and frame not in self.started:
+                titled = block.kind in (Kind.LABEL, Kind.HEADING)
+                if frame.title.lower() not in block.text[:40].lower() and not (
+                    titled and not block.text.isascii()
+                ):
+                    if titled and block.kind == Kind.LABEL:
+                        text = f"**{frame.title}:** {text}"
+                    else:
+                        self.add(f"**{frame.title}**", frames[: depth + 1])
+        return self.add(text, frames)
+
+    def _note_label(self, block: Block) -> str | None:
+        for box in (block.box, block.box.parent):
+            if box and box.tag == "li":
+                return self.inline.notes.get(box.element.attr("id") or "")
+        return None
+
+    def add(self, text: str, frames: tuple[Frame, ...]) -> int:
+        text = printable(text)
+        gap = "\n\n"
+        if frames:
+            frames = tuple(frame for frame in frames if frame.marker)
+        if frames:
+            first = rest = shared = ""
+            for depth, frame in enumerate(frames):
+                quote = frame.marker == Frame.QUOTE
+                hanging = (
+                    frame.marker if quote else " " * (4 if frame.marker[0] == "[" else len(frame.marker))
+                )
+                if frame in self.started:
+                    first += hanging
+                    if frame in self.previous:
+                        shared += hanging
+                else:
+                    first += frame.marker
+                    if not quote and self._continues_list(frames, depth):
+                        gap = "\n"
+                    self.started.add(frame)
+                rest += hanging
+            if gap != "\n":
+                gap = f"\n{shared.rstrip()}\n"
+            if "\n" in text:
+                head, *others = text.split("\n")
+                text = "\n".join([head, *(rest + line if line else rest.rstrip() for line in others)])
+            text = first + text
+        if self.out:
+            self.out.append(gap)
+            self.line += gap.count("\n")
+        self.out.append(text)
+        start = self.line
+        self.line += text.count("\n")
+        self.previous = frames
+        return start
+
+    def _continues_list(self, frames: tuple[Frame, ...], depth: int) -> bool:
+        previous = self.previous
+        if previous[:depth] != frames[:depth] or (self.out and self.out[-1].endswith("|")):
+            return False
+        if len(previous) > depth:
+            return previous[depth].marker[-2:] == frames[depth].marker[-2:]
+        return bool(depth) and previous[-1].marker != Frame.QUOTE and frames[depth].marker in ("- ", "1. ")
+
+    def _markdown(self, block: Block) -> str:
+        kind = block.kind
+        if kind == Kind.TEXT:
+            return escape_structure(printable(self.inline.markdown(block)))
+        if kind == Kind.CODE:
+            return code.fenced(printable(block.pieces[0]), block.pieces[1])
+        if kind == Kind.TABLE:
+            return table_markdown(block.box.element, self._cell)
+        if kind == Kind.MARKDOWN:
+            return block.pieces[0].strip()
+        if block.box.hints & hints.SIGNATURE:
+            # The links to each type would cost more than the signature itself.
+            text = code_span(block.text.replace("\u200b", ""))
+        else:
+            text = self.inline.markdown(block, without=b.BOLD | b.IMAGE, line_break=" ")
+        if not text or kind == Kind.SIGNATURE:
+            return text
+        if kind == Kind.HEADING:
+            return f"{'#' * block.level} {text}"
+        return text if text[0] == "`" else f"**{text}**"
+
+    def _cell(self, cell: Element) -> str:
+        if len(cell) == 1 and type(cell[0]) is Text:
+            return " ".join(cell.text.split())
+        layout = walk(cell)
+        parts = []
+        for block in layout.blocks:
+            if block.kind == Kind.CODE:
+                parts.append(code_span(block.text))
+            elif block.kind in (Kind.TEXT, Kind.HEADING, Kind.LABEL, Kind.SIGNATURE):
+                without = b.IMAGE | (b.BOLD if cell.tag == "th" else 0)
+                parts.append(self.inline.markdown(block, without=without, line_break="<br>"))
+            else:
+                parts.append(block.text)
+        if not parts and (icon := cell.select_one("img[alt], [aria-label], [title]")):
+            # A tick or a cross is often an icon alone.
+            said = icon.attr("alt") or icon.attr("aria-label") or icon.attr("title") or ""
+            return " ".join(said.split())[:40]
+        return "<br>".join(filter(None, parts))

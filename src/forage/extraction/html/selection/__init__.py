@@ -1,0 +1,1 @@
+"""Choosing the main content. Only the modules that score blocks import numpy."""

@@ -1,0 +1,72 @@
+"""Choosing a page's main content, and saying when the choice is in doubt."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from forage.extraction.html.page import Page, own_size
+from forage.extraction.html.selection.structure import Choice
+from forage.extraction.html.threads import Post, find_posts
+
+if TYPE_CHECKING:
+    from forage.extraction.html.selection.model import Model
+
+# Up to this much text a page is returned whole; up to the next, whole but for its menus and footer.
+_TINY, _SHORT = 200, 500
+MOST_SCORED_BLOCKS = 30_000
+_UNSURE = 0.7
+_MUCH_PROSE = 1500
+_OFFER = "For the whole page, ask again with `mode: full`."
+
+
+@dataclass(frozen=True)
+class Selection:
+    keep: list[bool]
+    posts: list[Post]
+    notes: tuple[str, ...] = ()
+
+
+def choose(page: Page, model: "Model | None" = None) -> Selection:
+    layout = page.layout
+    unmarked = [not flag for flag in page.chrome]
+    size = own_size(layout, page.chrome, _SHORT)
+    if not size or own_size(layout, [False] * len(unmarked), _TINY) < _TINY:
+        return Selection([True] * len(unmarked), [])
+    if (size < _SHORT and sum(unmarked) < 30) or len(unmarked) == 1:
+        return Selection(unmarked, [], _notes(page, unmarked, 1))
+    if len(unmarked) > MOST_SCORED_BLOCKS:
+        return Selection(
+            unmarked, [], ("The page is very long, so only its menus and footer were left out.",)
+        )
+
+    from forage.extraction.html.selection.scoring import judge
+
+    verdict = judge(page, model)
+    return apply_structure(page, verdict.keep, verdict.confidence)
+
+
+def apply_structure(page: Page, keep: list[bool], confidence: float) -> Selection:
+    choice = Choice(page.layout, keep, page.chrome)
+    posts = choice.follow_thread(find_posts(page.layout))
+    choice.keep_listings()
+    choice.close_gaps()
+    choice.keep_units_whole()
+    choice.keep_notes()
+    choice.keep_headings()
+    return Selection(choice.keep, posts, _notes(page, choice.keep, confidence))
+
+
+def _notes(page: Page, keep: list[bool], confidence: float) -> tuple[str, ...]:
+    kept = dropped = 0
+    for block, flag in zip(page.layout.blocks, keep, strict=True):
+        unlinked = len(block.text) - block.linked
+        if flag:
+            kept += len(block.text)
+        elif unlinked > 80:
+            dropped += unlinked
+    if dropped > _MUCH_PROSE and 2 * dropped > kept:
+        return (
+            f"About {round(dropped, -2):,} characters of text were left out as not the main content. {_OFFER}",
+        )
+    if confidence < _UNSURE:
+        return (f"It is unclear which part of this page is its main content. {_OFFER}",)
+    return ()

@@ -1,0 +1,137 @@
+"""Tables: telling data from layout, and printing data as a GFM table."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from turbohtml import Element
+
+from forage.extraction.html.code import is_numbering
+from forage.extraction.html.hints import GUTTER, POST_BODY, class_hints
+
+MOST_COLUMNS = 100
+_LONGEST_REPEAT = 80
+_LONGEST_CELL = 1500
+
+
+def _children(element: Element, *tags: str) -> list[Element]:
+    return [child for child in element if isinstance(child, Element) and child.tag in tags]
+
+
+def _rows(table: Element) -> Iterator[list[Element]]:
+    for row in table.iter_elements("tr"):
+        if cells := _children(row, "td", "th"):
+            yield cells
+
+
+def purpose(table: Element) -> Literal["data", "code", "layout"]:
+    """A table is layout when a grid of one-line cells would lose what it holds."""
+    if table.attr("role") in ("presentation", "none") or table.select_one("table, h1, form, article"):
+        return "layout"
+    rows = list(_rows(table))
+    if not rows:
+        return "layout"
+    if len(rows[0]) in (2, 3) and all(_is_numbered_line(row) for row in rows[:3]):
+        return "layout" if len(rows) == 1 and table.select_one("pre") else "code"
+    headed = table.select_one("th") is not None
+    listings = table.select("pre")
+    if any("\n" in pre.text.strip() or pre.select_one("br, div") for pre in listings):
+        return "layout"
+    if (
+        max(map(len, rows)) < 2
+        or (len(rows) < 2 and not headed)
+        or (listings and len(rows) < 3 and not headed)
+    ):
+        return "layout"
+    if table.select_one("td.linenos, td.gutter"):
+        return "layout"
+    if not headed:
+        if table.select_one("h2, h3, blockquote") or any(
+            class_hints(inner.attr("class") or "") & POST_BODY
+            for inner in table.select("div[class], td[class]")
+        ):
+            return "layout"
+        if any(len(cell.text.strip()) > _LONGEST_CELL for row in rows[:20] for cell in row):
+            return "layout"
+    return "data"
+
+
+def _is_numbered_line(row: list[Element]) -> bool:
+    first = row[0]
+    marked = class_hints(first.attr("class") or "") & GUTTER or first.attr("data-line-number") is not None
+    return bool(marked) and is_numbering(first.text)
+
+
+def _span(cell: Element, name: str, most: int) -> int:
+    value = cell.attr(name)
+    if value is None or not (value := value.strip()).isdecimal():
+        return 1
+    span = int(value[:9])
+    return min(span, most) if span else (most if name == "rowspan" else 1)
+
+
+def _grid(rows: list[list[Element]], render: Callable[[Element], str], heads: int) -> list[list[str]]:
+    """Every cell under its own column. A value that spans rows is repeated, so that each row reads alone."""
+    grid: list[list[str]] = []
+    hanging: dict[int, tuple[int, str]] = {}
+    for number, cells in enumerate(rows):
+        line: list[str] = []
+        for cell in cells:
+            while hanging and (above := hanging.get(len(line))) and above[0] > number:
+                line.append(above[1])
+            text = render(cell).replace("|", "\\|")
+            again = text if len(text) <= _LONGEST_REPEAT else "(as above)"
+            down = _span(cell, "rowspan", len(rows))
+            across = _span(cell, "colspan", max(1, MOST_COLUMNS - len(line)))
+            for step in range(across):
+                shown = step == 0 or (number < heads and len(cells) > 1 and again is text)
+                if down > 1 and len(line) < MOST_COLUMNS:
+                    hanging[len(line)] = (number + down, again if shown else "")
+                line.append(text if shown else "")
+        if hanging:
+            hanging = {column: held for column, held in hanging.items() if held[0] > number}
+            for column in range(len(line), max(hanging, default=-1) + 1):
+                line.append(hanging[column][1] if column in hanging else "")
+        while line and not line[-1]:
+            line.pop()
+        grid.append(line)
+    return grid
+
+
+def _head_count(rows: list[list[Element]]) -> int:
+    count = 0
+    for cells in rows[: min(3, len(rows) - 1)]:
+        row = cells[0].parent
+        group = row.parent if row else None
+        in_head = isinstance(group, Element) and group.tag == "thead"
+        if not in_head and not all(cell.tag == "th" or not cell.text.strip() for cell in cells):
+            break
+        if count and len(cells) == 1 and not in_head:
+            break
+        count += 1
+    return count
+
+
+def table_markdown(table: Element, render: Callable[[Element], str]) -> str:
+    """`render` gives a cell's Markdown on one line."""
+    rows = list(_rows(table))
+    above = [render(caption) for caption in _children(table, "caption")]
+    if len(rows) > 2 and len(rows[0]) == 1:
+        above.append(render(rows.pop(0)[0]))
+    heads = _head_count(rows)
+    grid = _grid(rows, render, heads)
+    if heads > 1:
+        width = max(map(len, grid[:heads]))
+        stacked = (dict.fromkeys(line[n] for line in grid[:heads] if n < len(line)) for n in range(width))
+        grid[:heads] = [[" ".join(filter(None, parts)) for parts in stacked]]
+    elif not heads and rows[0][0].tag == "th" and len(rows) > 1:
+        grid.insert(0, [])  # Each row has its own heading, so the first is data too.
+    grid[1:] = filter(None, grid[1:])
+    used = sorted({n for line in grid for n, text in enumerate(line) if text})
+    lines = []
+    if used:
+        for number, line in enumerate(grid):
+            # Short rows are padded only in tables of sane width, so that output stays linear.
+            columns = used if len(used) <= MOST_COLUMNS or not number else used[: len(line)]
+            lines.append("| " + " | ".join([line[n] if n < len(line) else "" for n in columns]) + " |")
+        lines.insert(1, "|" + "---|" * len(used))
+    return "\n\n".join(filter(None, [*above, "\n".join(lines)]))

@@ -1,0 +1,397 @@
+"""One pass over the tree that cuts it into blocks. This is the hot loop of reading a page."""
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Element, Node, Text
+
+from forage.core.errors import ForageError
+from forage.extraction.html import blocks as b
+from forage.extraction.html import code, hints, maths, tables, tabs
+from forage.extraction.html.blocks import Block, Box, Frame, Kind, Layout, Style
+
+MOST_BLOCKS = 250_000
+MARKDOWN_TAG = "forage-markdown"
+
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_BLOCK_TAGS = frozenset(
+    f"""address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption
+    figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li listing main menu nav noscript ol p pre
+    section summary table tbody td tfoot th thead tr ul xmp {tabs.LABEL} {MARKDOWN_TAG}""".split()  # noqa: SIM905
+)
+_STYLE_BITS = {
+    **dict.fromkeys(("b", "strong"), b.BOLD),
+    **dict.fromkeys(("i", "em"), b.ITALIC),
+    **dict.fromkeys(("s", "del", "strike"), b.STRUCK),
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), b.CODE),
+    "sup": b.SUPER,
+    "sub": b.SUB,
+    maths.TAG: b.VERBATIM,
+}
+_SPECIAL = frozenset({"br", "img", "input", "button", "code"})
+_PLAIN_BOXES = frozenset({"div", "p", "section", "tr", "td", "tbody", "article", "figure", "form"})
+_CHROME = frozenset({"nav", "navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu"})
+_CALLOUT_TAGS = frozenset({"div", "aside", "section", "details", "blockquote", "p"})
+_LONGEST_HEADING = 600
+_LONGEST_CALLOUT = 30
+_BREAK: Style = (b.BREAK, "")
+_PERMALINKS = frozenset({"#", "¶", "§", "🔗", "\u200b", "↩", "↩\ufe0e", "↩\ufe0f", "^", "↑", "◆", "\uf0c1"})
+_NUMBER = re.compile(r"-?\d{1,9}")
+
+
+def walk(root: Element) -> Layout:
+    return _Walk(root).run()
+
+
+class _Walk:
+    def __init__(self, root: Element) -> None:
+        self.layout = Layout()
+        self.root = Box(root, root.tag, "", 0, None, 0)
+        self.pieces: list[str] = []
+        self.styles: list[Style] = []
+        self.names: list[str] = []
+        self.kind = Kind.TEXT
+        self.level = 0
+        self.titled: Box | None = None  # The heading, label or signature being read.
+        self.sections = 0  # How many `article` and `main` elements are open.
+
+    def run(self) -> Layout:
+        blocks, boxes, anchors = self.layout.blocks, self.layout.boxes, self.layout.anchors
+        pieces, styles, names = self.pieces, self.styles, self.names
+        known: dict[str, int] = {}
+        box, style = self.root, b.PLAIN
+        children: Iterator[Node] = iter(box.element)
+        stack: list[tuple[Iterator[Node], Style, Box | None]] = []
+        seam = 0  # 1 after an inline element; 2 when another opens with no text between them.
+        while True:
+            for node in children:
+                if type(node) is Text:
+                    data = node.data
+                    if pieces:
+                        if seam == 2 and _are_separate(pieces[-1], data, styles[-1], style):
+                            data = " " + data
+                    elif data.isspace():
+                        continue
+                    pieces.append(data)
+                    styles.append(style)
+                    seam = 0
+                    continue
+                if type(node) is not Element:
+                    continue
+                tag = node.tag
+                classes = node.attr("class") or ""
+                hint = 0
+                if classes:
+                    hint = known.get(classes, -1)
+                    if hint < 0:
+                        hint = known[classes] = hints.class_hints(classes)
+                    if hint and _is_decoration(node, hint):
+                        continue
+                identity = node.attr("id")
+                is_block = tag in _BLOCK_TAGS or ("-" in tag and tag != maths.TAG and _holds_blocks(node))
+                if tag in _SPECIAL:
+                    if tag == "code":
+                        is_block = not pieces and not style[0] and _stands_alone(node)
+                    elif not self._enters(node, tag, box, style):
+                        continue
+                if is_block and style[0] & b.ONE_LINE:
+                    pieces.append(" ")
+                    styles.append(style)
+                    is_block = False
+                if is_block:
+                    if pieces:
+                        self._flush(box)
+                    elif names:
+                        names.clear()
+                    role = node.attr("role") or node.attr("itemprop")
+                    if identity:
+                        anchors.setdefault(identity, len(blocks))
+                        classes = f"{classes} {identity}"
+                    inner = Box(node, tag, f"{classes} {role}" if role else classes, hint, box, len(blocks))
+                    inner_style: Style | None = style
+                    if hint or role or tag not in _PLAIN_BOXES:
+                        inner_style = self._open(inner, role, style)
+                    elif tag == "article":
+                        self.sections += 1
+                    if inner_style is None:
+                        inner.end = len(blocks)
+                        if inner.end > inner.start:
+                            inner.index = len(boxes)
+                            boxes.append(inner)
+                        continue
+                    stack.append((children, style, inner))
+                    box, style = inner, inner_style
+                else:
+                    if identity:
+                        anchors.setdefault(identity, len(blocks))
+                    outer_style = style
+                    if tag == "a":
+                        target = node.attr("href")
+                        if target:
+                            if "#" in target and node.text.strip() in _PERMALINKS:
+                                continue
+                            style = (style[0], target)
+                        elif name := node.attr("name"):
+                            anchors.setdefault(name, len(blocks))
+                    elif tag in _STYLE_BITS:
+                        style = (style[0] | _STYLE_BITS[tag], style[1])
+                    elif not classes and tag != "span":
+                        classes = tag
+                    if classes:
+                        names.append(classes)
+                    if seam:
+                        seam = 2
+                    stack.append((children, outer_style, None))
+                children = iter(node)
+                break
+            else:
+                if not stack:
+                    break
+                children, style, closed = stack.pop()
+                if closed is None:
+                    seam = 1
+                    continue
+                if pieces:
+                    self._flush(box)
+                if closed.hints or closed is self.titled or closed.tag == "article":
+                    self._close(closed)
+                closed.end = len(blocks)
+                if closed.end > closed.start:
+                    closed.index = len(boxes)
+                    boxes.append(closed)
+                box = closed.parent or self.root
+        if pieces:
+            self._flush(box)
+        box.end, box.index = len(blocks), len(boxes)
+        boxes.append(box)
+        return self.layout
+
+    def _flush(self, box: Box) -> None:
+        pieces, styles = self.pieces[:], self.styles[:]
+        text = " ".join("".join(pieces).split())
+        blocks = self.layout.blocks
+        if text and text != "\u200b":
+            if len(pieces) == 1:
+                linked = len(text) if styles[0][1] else 0
+            else:
+                linked = sum([len(p.strip()) for p, style in zip(pieces, styles, strict=True) if style[1]])
+            blocks.append(
+                Block(self.kind, text, box, pieces, styles, linked, " ".join(self.names[:3]), self.level)
+            )
+            if len(blocks) > MOST_BLOCKS:
+                raise ForageError(
+                    "too_large",
+                    f"The page has more than {MOST_BLOCKS:,} blocks of text, which is more than forage reads.",
+                    hint="Use mode raw, or look for a version split into several pages.",
+                )
+        elif any(style[0] & b.IMAGE for style in styles):
+            self.layout.figures.append((len(blocks), Block(Kind.TEXT, "", box, pieces, styles)))
+        self.pieces.clear()
+        self.styles.clear()
+        self.names.clear()
+
+    def _enters(self, node: Element, tag: str, box: Box, style: Style) -> bool:
+        """Deals with a break, an image or a control. True if its children are to be read."""
+        pieces, styles = self.pieces, self.styles
+        if tag == "button":
+            # The title of an accordion is a button; every other button is a control.
+            return (self.titled is not None and not pieces) or (
+                node.attr("aria-expanded") is not None
+                and node.attr("aria-haspopup") is None
+                and len(node.text.strip()) > 12
+            )
+        if tag == "br":
+            if not pieces:
+                return False
+            last = -2 if len(pieces) > 1 and styles[-1] is not _BREAK and pieces[-1].isspace() else -1
+            if styles[last] is _BREAK and self.titled is None:
+                self._flush(box)
+            else:
+                pieces.append("\n")
+                styles.append(_BREAK)
+        elif tag == "img":
+            alt = node.attr("alt") or ""
+            if 0 < len(alt) < 4 and not alt.isascii() and not alt.isalnum():  # An emoji.
+                pieces.append(alt)
+                styles.append(style)
+            elif picture := _picture(node, alt, box):
+                pieces.append("")
+                styles.append((b.IMAGE, picture))
+        elif (
+            not pieces and node.attr("type") == "checkbox" and node.attr("disabled") is not None and box.frame
+        ):
+            pieces.append("[ ] " if node.attr("checked") is None else "[x] ")
+            styles.append(b.PLAIN)
+        return False
+
+    def _open(self, box: Box, role: str | None, style: Style) -> Style | None:
+        """Gives the style of the box's children, or None when the box has been read whole."""
+        node, tag = box.element, box.tag
+        parent = box.parent or self.root
+        if tag == "li":
+            box.frame = Frame(box.frame, _marker(node, parent))
+        elif tag in ("ul", "ol"):
+            if tag == "ol" and (start := _NUMBER.match(node.attr("start") or "")):
+                box.count = max(0, int(start[0]))
+        elif tag in ("pre", "code", "xmp", "listing") or (
+            box.hints & hints.LISTING and tag == "div" and code.is_listing(node)
+        ):
+            self._add_code(box)
+            return None
+        elif tag == "table":
+            purpose = (
+                tables.purpose(node) if not parent.hints & (hints.CALLOUT | hints.SIGNATURE) else "layout"
+            )
+            if purpose != "layout":
+                (self._add_code if purpose == "code" else self._add_table)(box)
+                return None
+        elif tag == MARKDOWN_TAG:
+            self.layout.blocks.append(Block(Kind.MARKDOWN, " ".join(node.text.split()), box, [node.text], []))
+            return None
+        elif tag in ("dt", "dd"):
+            if tag == "dt":
+                parent.item = Frame(box.frame, "- ")
+            box.frame = parent.item or box.frame
+        elif tag == "blockquote":
+            box.frame = Frame(box.frame, Frame.QUOTE)
+        elif tag == "article":
+            self.sections += 1
+        if tag == "main" or role == "main":
+            box.hints |= hints.MAIN
+            self.sections += 1
+        elif (
+            tag in ("nav", "dialog") or role in _CHROME or (tag in ("header", "footer") and not self.sections)
+        ):
+            box.hints |= hints.CHROME
+        elif role == "text":
+            box.hints |= hints.POST_BODY
+        elif role in ("doc-endnotes", "doc-footnote"):
+            box.hints |= hints.NOTES
+        if box.hints & hints.CALLOUT:
+            if tag not in _CALLOUT_TAGS or parent.hints & hints.CALLOUT:
+                box.hints ^= hints.CALLOUT
+            else:
+                box.frame = Frame(parent.frame, Frame.QUOTE, hints.callout_title(node.attr("class") or ""))
+        return self._open_title(box, role, style)
+
+    def _open_title(self, box: Box, role: str | None, style: Style) -> Style:
+        level = _HEADINGS.get(box.tag, 0)
+        if role == "heading" and not level:
+            level = _HEADINGS.get(f"h{box.element.attr('aria-level')}", 2)
+        if level:
+            kind = Kind.HEADING
+        elif box.hints & hints.SIGNATURE:
+            kind = Kind.SIGNATURE
+        elif box.tag in ("dt", "summary", tabs.LABEL) or box.hints & hints.CAPTION:
+            kind = Kind.LABEL
+            if box.tag == tabs.LABEL and box.parent:
+                box.parent.hints |= hints.TAB
+            if box.element.select_one("h1, h2, h3, h4, h5, h6"):
+                return style
+        else:
+            return style
+        # A heading that was never closed holds the rest of the page.
+        if box.element.select_one("pre, p ~ p") or (
+            kind != Kind.SIGNATURE and len(" ".join(box.element.text.split())) > _LONGEST_HEADING
+        ):
+            return style
+        self.kind, self.level, self.titled = kind, level, box
+        return (style[0] | b.ONE_LINE | (b.CODE if box.hints & hints.SIGNATURE else 0), style[1])
+
+    def _close(self, box: Box) -> None:
+        if box is self.titled:
+            self.kind, self.level, self.titled = Kind.TEXT, 0, None
+        self.sections -= (box.tag == "article") + bool(box.hints & hints.MAIN)
+        if box.hints & hints.CALLOUT and box.frame and len(self.layout.blocks) - box.start > _LONGEST_CALLOUT:
+            box.hints ^= hints.CALLOUT
+            box.frame.marker = box.frame.title = ""
+
+    def _add_code(self, box: Box) -> None:
+        source = code.source_text(box.element)
+        if not source or code.is_gutter(box.element, source):
+            return
+        language = code.language_of(box.element)
+        text = " ".join(source.split())
+        self.layout.blocks.append(Block(Kind.CODE, text, box, [source, language], []))
+        self._add_anchors(box)
+
+    def _add_table(self, box: Box) -> None:
+        if text := " ".join(" ".join(box.element.strings).split()):
+            linked = sum(len(link.text.strip()) for link in box.element.iter_elements("a"))
+            self.layout.blocks.append(Block(Kind.TABLE, text, box, [], [], linked))
+            self._add_anchors(box)
+
+    def _add_anchors(self, box: Box) -> None:
+        for element in box.element.select("[id]:not(span):not([id^=__]), a[name]:not([name^=__])"):
+            self.layout.anchors.setdefault(element.attr("id") or element.attr("name") or "", box.start)
+
+
+def _is_decoration(node: Element, hint: int) -> bool:
+    if hint & hints.CONTROL:
+        # Some themes wrap a heading's own words in its permalink.
+        text = node.text.strip()
+        parent = node.parent
+        if isinstance(parent, Element) and parent.tag in _HEADINGS and parent.text.strip() == text:
+            return False
+        return len(text) < 80 and node.select_one("pre, code") is None and node.tag not in ("pre", "code")
+    if hint & hints.GUTTER and node.tag not in ("pre", "code") and code.is_numbering(node.text):
+        parent = node.parent
+        return (
+            parent is not None
+            and parent.select_one("pre, code, [class*=code]") is not None
+            and not node.select_one("code")
+        )
+    return False
+
+
+def _are_separate(before: str, after: str, first: Style, second: Style) -> bool:
+    """Whether two touching elements are separate words that only a style sheet keeps apart."""
+    if (first[0] | second[0]) & (b.CODE | b.SUPER | b.SUB) or len(before) < 2 or len(after) < 2:
+        return False
+    if (
+        before[-1].isspace()
+        or before[-1] in "([{/-_.$“\"'@#"
+        or not (after[0].isalnum() or after[0] in "$€£")
+    ):
+        return False
+    return (not after[0].islower() and after[0] < "\u2e80") or bool(
+        first[1] and second[1] and first[1] != second[1]
+    )
+
+
+def _holds_blocks(custom: Element) -> bool:
+    return custom.select_one("div, p, pre") is not None
+
+
+def _stands_alone(element: Element) -> bool:
+    """Whether a `code` element outside any `pre` is a listing of several lines."""
+    if element.select_one("pre"):
+        return False
+    if element.select_one("br, div, .line"):
+        return True
+    if "\n" not in element.text.strip():
+        return False
+    after = element.next_sibling
+    return after is None or not after.text.strip()
+
+
+def _marker(item: Element, parent: Box) -> str:
+    if parent.tag != "ol":
+        return "- "
+    if value := _NUMBER.match(item.attr("value") or ""):
+        parent.count = max(0, int(value[0]))
+    parent.count += 1
+    return f"{parent.count - 1}. "
+
+
+def _picture(image: Element, alt: str, box: Box) -> str:
+    """The image as "alt<newline>address", unless it is an icon or says nothing."""
+    if not alt and box.tag not in ("figure", "p"):
+        return ""
+    width = image.attr("width") or ""
+    if (width.isdecimal() and len(width) < 3 and int(width) <= 64 and box.parent) or "avatar" in (
+        image.attr("class") or ""
+    ):
+        return ""
+    address = image.attr("data-src") or image.attr("data-lazy-src") or image.attr("src") or ""
+    return f"{' '.join(alt.split())}\n{address}"
