@@ -63,7 +63,7 @@ async def test_the_domain_policy_drops_results_and_says_so(services):
 async def test_read_marks_each_source_as_read_or_snippet_only(services, web, pages):
     result = await search(services.call(), QUERY, backend="tavily", read=2)
 
-    assert f"[1] Page 1 (read, id {result.hits[0].id})" in result.text
+    assert f"[1] Page 1 (read; id {result.hits[0].id})" in result.text
     assert "async with timeout(10):\n    await work()" in result.text
     assert re.search(r"\[2\] Page 2 \(snippet only: .*404.*\)\n.*\nSnippet 2", result.text)
     assert "[3] Page 3 (snippet only)" in result.text

@@ -204,3 +204,9 @@ def test_excluding_www_leaves_the_rest_of_the_site():
     assert kept("https://www.a.example/", "https://docs.a.example/", query=query) == [
         "https://docs.a.example/"
     ]
+
+
+def test_a_snippet_marks_a_code_block_instead_of_flattening_it():
+    excerpt = "Use `wait`:\n```py\n# first\nif x:\n    go()\n```\nThen:\n```\ncut off"
+    (hit,) = sift("x", Findings((Hit(A, snippet=excerpt),)), ANY).hits.values()
+    assert hit.snippet == "Use `wait`: [code] Then: [code]"

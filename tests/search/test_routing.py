@@ -258,6 +258,15 @@ async def test_a_cool_down_and_duckduckgos_pace_reach_another_process(services):
     assert "cooling down" in route(services.call())[0].resting
 
 
+async def test_processes_that_start_together_give_duckduckgo_one_search(services):
+    services.configure({"search.order": ["duckduckgo", "bing"]})
+    command = [sys.executable, "-m", "forage", "search", QUERY]
+
+    await asyncio.gather(*(asyncio.to_thread(subprocess.run, command, capture_output=True) for _ in range(3)))
+
+    assert sorted(services.asked) == ["bing", "bing", "duckduckgo"]
+
+
 async def test_adding_a_key_lifts_a_keyless_cool_down(services, monkeypatch):
     services.play("tavily", limited(900), load_fixture("tavily")["reply"])
     await failing(services.call(), backend="tavily")

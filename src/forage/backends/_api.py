@@ -56,9 +56,10 @@ def rejected_key(reply: Reply, ctx: Context, key: Secret) -> ForageError:
 def used_up(reply: Reply, hint: str, wait: float | None = None) -> ForageError:
     """In our own words, since some services' text urges an agent to pay."""
     asked = reply.retry_after
+    status = "" if reply.status == 200 else f" (HTTP {reply.status})"
     return ForageError(
         "quota",
-        f"{reply.service} has reached its rate limit or quota (HTTP {reply.status}).",
+        f"{reply.service} has reached its rate limit or quota{status}.",
         hint=hint,
         retry_after=wait if asked is None else asked,
     )

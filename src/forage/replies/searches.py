@@ -12,7 +12,7 @@ _WHOLE = 10**9
 _FAILURE_CHARS = 200
 _UNREAD_CHARS = 120
 # What reading adds besides the passages: a mark for each source, and the closing line.
-_READ_MARK_COST = _UNREAD_CHARS + 20
+_READ_MARK_COST = _UNREAD_CHARS + 35
 _READ_FOOTER_COST = 120
 
 
@@ -121,11 +121,12 @@ def _source(number: int, source: Source, listing: Listing, detail: _Detail) -> s
     facts = [source.date]
     if "," in listing.backend:
         facts.append(f"found by {', '.join(source.found_by)}")
-    if source.id:
-        facts.append(f"{'read' if passages else 'snippet only, stored'}, id {source.id}")
+    if passages:
+        facts.append("read")
     elif listing.passages or listing.unread:
         why = listing.unread.get(source.url, "") if detail.reasons else ""
-        facts.append("snippet only" + (f": {one_line(why, _UNREAD_CHARS)}" if why else ""))
+        facts.append("snippet only" + (f": {one_line(why, _UNREAD_CHARS).rstrip('.')}" if why else ""))
+    facts.append(source.id and f"id {source.id}")
     known = "; ".join(filter(None, facts))
     head = f"[{number}] {source.title or source.url}" + (f" ({known})" if known else "")
     snippet = one_line(source.snippet, detail.snippet_chars) if detail.snippet_chars else ""
@@ -135,7 +136,7 @@ def _source(number: int, source: Source, listing: Listing, detail: _Detail) -> s
 def _failure(failure: Failure) -> str:
     message = one_line(failure.message, _FAILURE_CHARS)
     if failure.skipped:
-        return f"{failure.backend} ({failure.kind}): {message}"
+        return message
     # Only these need somebody to act.
     remedy = (
         one_line(failure.hint, _FAILURE_CHARS) if failure.kind in ("auth", "config", "missing_tool") else ""

@@ -22,7 +22,7 @@ def describe(hold: Hold) -> str:
 
 
 def skipped(candidate: Candidate, hold: Hold) -> Failure:
-    message = f"{candidate.backend.label} was skipped: it is {describe(hold)}."
+    message = f"{candidate.id} was skipped: it is {describe(hold)}."
     return Failure(candidate.id, hold.kind, message, "Try again then.", hold.seconds, skipped=True)
 
 
@@ -50,7 +50,9 @@ def chain_error(failures: Sequence[Failure], stopped_by: Failure | None) -> Fora
 
 def _all_failed(failures: Sequence[Failure], advice: str) -> ForageError:
     kind = Counter(failure.kind for failure in failures).most_common(1)[0][0]
-    remedy = next((failure.hint for failure in failures if failure.kind == kind), "")
+    # These have a cause that the user can remove; the others' hints only say to try later.
+    fixable = kind in ("network", "auth", "config", "refused", "missing_tool", "bad_request")
+    remedy = next(failure.hint for failure in failures if failure.kind == kind) if fixable else ""
     waits = [failure.retry_after for failure in failures if failure.retry_after]
     return ForageError(
         kind,

@@ -8,13 +8,15 @@ from datetime import UTC, date, datetime, timedelta
 from urllib.parse import unquote
 
 from forage.core import Citation, Findings, ForageError, Hit, Query, one_line
-from forage.core.search import RECENCY_DAYS
+from forage.core.search import RECENCY_DAYS, code_spans
 from forage.core.urls import within
 from forage.system.urls import Url, parse_url
 
 TITLE_CHARS = 160
 SNIPPET_CHARS = 400
 _MOST_HITS = 200
+_LOOKED_AT = 8000
+_TABLE_RULE = re.compile(r"^\|[ :|-]*+$", re.MULTILINE)
 _TRACKER = re.compile(r"(?:utm_\w+|gclid|fbclid|msclkid|msockid|srsltid|mc_[ce]id)=.*", re.IGNORECASE)
 
 
@@ -111,14 +113,18 @@ def _tidy(hit: Hit, url: Url) -> Hit:
         address = f"{page}?{'&'.join(_untracked(query))}".removesuffix("?")
     return Hit(
         address + hash_mark + fragment,
-        _bounded(hit.title, TITLE_CHARS),
-        _bounded(hit.snippet, SNIPPET_CHARS),
+        one_line(hit.title.lstrip()[:_LOOKED_AT], TITLE_CHARS),
+        _snippet(hit.snippet.lstrip()[:_LOOKED_AT]),
         _day(hit.date),
     )
 
 
-def _bounded(text: str, limit: int) -> str:
-    return one_line(text.lstrip()[: limit * 20], limit)
+def _snippet(text: str) -> str:
+    """One line. A code block would be wrong on one line, so it is only marked."""
+    for start, end in reversed(code_spans(text)):
+        if "\n" in text[start:end]:
+            text = f"{text[:start]}[code]{text[end:]}"
+    return one_line(_TABLE_RULE.sub("", text), SNIPPET_CHARS)
 
 
 def _day(text: str) -> str:

@@ -105,6 +105,6 @@ async def _with_passages(call: Call, query: str, listing: Listing, count: int, b
     return replace(
         listing,
         sources=tuple(replace(s, id=texts[s.url].id) if s.url in texts else s for s in listing.sources),
-        passages={url: read.text for url, read in texts.items() if read.id},
-        unread={url: call.redact(str(read.failure)) for url, read in texts.items() if read.failure},
+        passages={url: read.text for url, read in texts.items() if read.text},
+        unread={url: call.redact(read.failure) for url, read in texts.items() if read.failure},
     )
