@@ -6,6 +6,7 @@ Run `scripts/node-tools` first. The peer is installed from npm into .cache/pi-we
 import argparse
 import json
 import os
+import random
 import resource
 import statistics
 import subprocess
@@ -44,7 +45,7 @@ def prompt_size(pi):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=21)
+    parser.add_argument("--rounds", type=int, default=31)
     rounds = parser.parse_args().rounds
     if MISSING:
         sys.exit(MISSING)
@@ -66,8 +67,9 @@ def main():
             # Twice, to fill pi's compile caches and forage's cached answer.
             cpu_of_one_turn(pi)
             cpu_of_one_turn(pi)
-        # Paired within a round, so that a change in the machine's load affects all alike.
-        samples = [{name: cpu_of_one_turn(pi) for name, pi in pis.items()} for _ in range(rounds)]
+        # Paired within a round and shuffled, so that a change in the machine's load affects all alike.
+        orders = [random.Random(seed).sample(list(pis), len(pis)) for seed in range(rounds)]
+        samples = [{name: cpu_of_one_turn(pis[name]) for name in order} for order in orders]
         sizes = {name: prompt_size(pi) - prompt_size(pis["pi alone"]) for name, pi in pis.items()}
 
     added = {name: statistics.median(s[name] - s["pi alone"] for s in samples) for name in setups}

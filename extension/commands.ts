@@ -29,6 +29,7 @@ export async function runCommand(
     else if (line.toLowerCase() === "sources" && ctx.mode === "tui") await browseSources(ctx, ask);
     else say(ctx, plain(await ask<string>("command", { line })));
   } catch (error) {
+    if (tools.ended) return;
     say(ctx, plain(reason(error)), "error");
   }
   await tools.sync(ctx);

@@ -22,6 +22,8 @@ export interface Profile {
   tools: Record<string, { name: string; offered: boolean | string[] }>;
   status: string;
   warnings: string[];
+  /** The config could not be read, so this is not worth remembering. */
+  failed?: boolean;
 }
 
 interface Host {

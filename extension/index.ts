@@ -79,7 +79,7 @@ export default function forage(pi: ExtensionAPI): void {
   pi.on("before_agent_start", (_event, ctx) => tools.sync(ctx));
   pi.on("model_select", (_event, ctx) => void tools.sync(ctx));
   pi.on("session_shutdown", () => {
-    tools.end();
+    tools.ended = true;
     activity?.stop();
     core.worker.stop();
   });

@@ -34,13 +34,23 @@ type Done = (value?: string) => void;
 
 const VISIBLE_ROWS = 10;
 
-function chooser(row: Row, done: Done): Component {
+function chooser(row: Row, theme: Theme, done: Done): Component {
   const items = row.choices.map((choice) => ({ ...choice, label: choice.value }));
   const list = new SelectList(items, VISIBLE_ROWS, getSelectListTheme(), { maxPrimaryColumnWidth: 18 });
   list.setSelectedIndex(items.findIndex((item) => item.value === row.draft));
   list.onSelect = (item) => done(item.value);
   list.onCancel = () => done();
-  return list;
+  return {
+    render: (width) => [
+      `  ${theme.fg("accent", row.label)}`,
+      "",
+      ...list.render(width),
+      "",
+      theme.fg("dim", "  enter to choose · escape to cancel"),
+    ],
+    handleInput: (data) => list.handleInput(data),
+    invalidate: () => list.invalidate(),
+  };
 }
 
 /** pi has no masked input, so a secret is typed into an Input that is never drawn. */
@@ -79,7 +89,7 @@ function item(row: Row, theme: Theme, save: (row: Row, value: string) => void): 
         close();
         if (value !== undefined) save(row, value);
       };
-      return row.kind === "choice" ? chooser(row, done) : editor(row, theme, done);
+      return row.kind === "choice" ? chooser(row, theme, done) : editor(row, theme, done);
     },
   };
 }

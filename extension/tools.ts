@@ -1,6 +1,13 @@
 /** Keeps pi's tools and status bar in step with forage's config and pi's logins. */
 
-import type { AgentToolResult, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { setTimeout as sleep } from "node:timers/promises";
+import type {
+  AgentToolResult,
+  ExtensionAPI,
+  ExtensionContext,
+  SourceInfo,
+  ToolInfo,
+} from "@earendil-works/pi-coding-agent";
 import { DEFINITIONS, type Definition, HOST, type Profile } from "./declarations.ts";
 import { type Core, hasLogin, say } from "./host.ts";
 import { lookUpProfile, rememberProfile, toolOnceNamed } from "./profile.ts";
@@ -9,6 +16,7 @@ import { reason } from "./worker.ts";
 
 const STATUS_KEY = "forage";
 const PREFIX = "forage_";
+const PATIENCE_MS = 30_000;
 
 export class Tools {
   private readonly pi: ExtensionAPI;
@@ -19,7 +27,10 @@ export class Tools {
   private offered: string[] = [];
   private unanswerable?: string;
   private syncing = Promise.resolve();
-  private ended = false;
+  private pending = 0;
+  private patience = Promise.resolve();
+  /** A context must not be touched once its session has ended. */
+  ended = false;
 
   constructor(pi: ExtensionAPI, core: Core) {
     this.pi = pi;
@@ -30,18 +41,16 @@ export class Tools {
 
   /** Brings tools and status up to date. It waits for Python only after a change of config. */
   sync(ctx: ExtensionContext): Promise<void> {
+    if (this.pending++ === 0) this.patience = sleep(PATIENCE_MS, undefined, { ref: false });
     this.syncing = this.syncing
       .then(async () => {
         const profile = await this.profile(ctx);
         if (!this.ended) this.apply(ctx, profile);
       })
-      .catch((error) => this.warn(ctx, reason(error)));
-    return this.syncing;
-  }
-
-  /** A context must not be touched once its session has ended. */
-  end(): void {
-    this.ended = true;
+      .catch((error) => this.warn(ctx, reason(error)))
+      .finally(() => this.pending--);
+    // A slow first build must not lock a person out of pi: the tools then join when it is done.
+    return ctx.mode === "tui" ? Promise.race([this.syncing, this.patience]) : this.syncing;
   }
 
   showStatus(ctx: ExtensionContext, text: string): void {
@@ -56,7 +65,7 @@ export class Tools {
       const progress = ({ text }: { text: string }) => this.showStatus(ctx, text);
       const profile = await this.core.request<Profile>(ctx, "profile", {}, { handlers: { progress } });
       // The files may have been edited while Python was starting.
-      if (lookUpProfile(ctx) === known) rememberProfile(known, profile);
+      if (!profile.failed && lookUpProfile(ctx) === known) rememberProfile(known, profile);
       return profile;
     } catch (error) {
       this.unanswerable = known;
@@ -67,14 +76,15 @@ export class Tools {
 
   private apply(ctx: ExtensionContext, profile: Profile): void {
     for (const warning of profile.warnings) this.warn(ctx, warning);
+    const foreign = this.foreignTools();
     const offered = DEFINITIONS.flatMap((definition) => {
       const tool = profile.tools[definition.name];
       const on = Array.isArray(tool?.offered) ? tool.offered.some((id) => hasLogin(ctx, id)) : tool?.offered;
-      return tool && on ? [this.register(ctx, definition, tool.name)] : [];
+      return tool && on ? [this.register(ctx, definition, tool.name, foreign)] : [];
     });
     // Only a newly offered tool is switched on, so that one which the user switched off stays off.
     const before = this.pi.getActiveTools();
-    const kept = before.filter((name) => offered.includes(name) || !this.registered.has(name));
+    const kept = before.filter((name) => offered.includes(name) || foreign.has(name));
     const added = offered.filter((name) => !this.offered.includes(name) && !kept.includes(name));
     if (added.length || kept.length < before.length) this.pi.setActiveTools([...kept, ...added]);
     this.offered = offered;
@@ -88,16 +98,28 @@ export class Tools {
     }
   }
 
+  /** Other owners' tools. One that is registered after ours can still displace it, by load order. */
+  private foreignTools(): Map<string, SourceInfo> {
+    const isOurs = ({ name, description }: ToolInfo) =>
+      this.registered.has(name) && DEFINITIONS.some((definition) => definition.description === description);
+    const others = this.pi.getAllTools().filter((tool) => !isOurs(tool));
+    return new Map(others.map(({ name, sourceInfo }) => [name, sourceInfo]));
+  }
+
   /** Two extensions that register one name while loading stop pi, hence this late and wary registration. */
-  private register(ctx: ExtensionContext, definition: Definition, wanted: string): string {
+  private register(
+    ctx: ExtensionContext,
+    definition: Definition,
+    wanted: string,
+    foreign: Map<string, SourceInfo>,
+  ): string {
     const tool = definition.name;
-    const owners = new Map(this.pi.getAllTools().map(({ name, sourceInfo }) => [name, sourceInfo]));
     let name = wanted;
-    while (owners.has(name) && !this.registered.has(name)) {
+    while (foreign.has(name)) {
       name = PREFIX + name;
     }
     if (name !== wanted) {
-      const owner = owners.get(wanted);
+      const owner = foreign.get(wanted);
       const holder = owner?.source === "builtin" ? "a tool built into pi" : owner?.path;
       this.warn(
         ctx,

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 import sys
 
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from forage.faces.pi_worker import protocol
 from forage.faces.pi_worker.methods import METHODS
-from tests.support.pi_worker import Worker, WorkerError
+from tests.support.pi_worker import LAUNCHER, Worker, WorkerError
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=12),
@@ -109,6 +110,12 @@ def test_modules_in_the_project_are_not_imported(tmp_path):
     with isolated(tmp_path) as worker:
         assert worker.call("activity") == []
         assert worker.close() == 0
+
+
+def test_a_python_without_the_dependencies_is_told_what_to_do():
+    done = subprocess.run([sys.executable, "-I", "-S", LAUNCHER], input="", capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "install forage's requirements.txt" in done.stderr and "Traceback" not in done.stderr
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

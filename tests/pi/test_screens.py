@@ -46,9 +46,9 @@ def test_tool_rendering_activity_and_sources(tui, services):
         terminal.wait(r"200 +[\d.]+m?s  SearXNG  GET \S+/search\s+Rate limit left: SearXNG 49/50")
         terminal.submit(stall)
         terminal.wait(r"Elapsed 1\.\ds")
-        terminal.wait(r"running +\S+  GET \S+/stalling")
+        terminal.wait(r"running +\S+  Page  GET \S+/stalling")
         terminal.press("Escape")
-        terminal.wait(r"cancelled +\S+  GET \S+/stalling")
+        terminal.wait(r"cancelled +\S+  Page  GET \S+/stalling")
 
         terminal.submit("/web sources")
         terminal.wait(r"Sources: 4 stored, 4 from this conversation")
@@ -83,7 +83,7 @@ def test_settings_panel_status_and_login(tui, services):
         terminal.press("Down", "Down", "Enter")
         terminal.wait(r"web: .*fetch off")
         terminal.press("Down", "Enter")
-        while "→ brave" not in terminal.wait("→ (?!Backend)"):
+        while "→ brave" not in terminal.wait("enter to choose"):
             terminal.step("Down")
         terminal.press("Enter")
         terminal.wait(r"Brave.* key[\s\S]+enter to save")

@@ -25,7 +25,7 @@ def test_the_main_job_with_codemode_and_the_predecessors_spellings(pi, services)
         const found = await tools.web_search({{query: "asyncio timeout"}});
         const page = await tools.web_fetch({{url: found.sources[0].url, max_chars: 600}});
         const failure = await tools.web_fetch({{url: "{services.missing}"}}).then(() => "resolved", String);
-        return JSON.stringify({{query: found.query, text: found.text.length > 0, title: page.title, failure}});
+        return JSON.stringify({{query: found.query, text: !!found.text, title: page.title, failure}});
     """
     run = pi.run(
         ("web_search", {"query": "asyncio timeout"}),
@@ -36,7 +36,7 @@ def test_the_main_job_with_codemode_and_the_predecessors_spellings(pi, services)
         ("web_search", {"query": "asyncio", "engine": "searxng", "allowed_domains": ["blog.example"]}),
         ("web_fetch", {"url": guide, "raw": True, "maxChars": 700}),
         ("web_fetch", {"url": guide, "prompt": "line separator"}),
-        ("web_search", {"query": "asyncio", "recency": "Week", "limit": "1", "domains": "blog.example"}),
+        ("web_search", {"query": "asyncio", "recency": None, "limit": "1", "domains": ["blog.example"]}),
         ("web_fetch", {"url": services.picture}),
         ("web_fetch", {"url": services.missing}),
         args=["--tools", "+codemode"],
@@ -94,20 +94,29 @@ def test_python_starts_at_the_first_call_survives_cancelling_and_is_restarted(pi
 def test_a_taken_name_gives_a_warning_and_another_name(pi, services, tmp_path):
     rival = tmp_path / "rival.js"
     rival.write_text("""
-        export default (pi) => pi.registerTool({
-            name: "web_read", label: "Rival", description: "The rival's", parameters: {type: "object"},
+        const tool = (name) => ({
+            name, label: "Rival", description: "The rival's", parameters: {type: "object"},
             execute: async () => ({content: [{type: "text", text: "rival"}]}),
         });
+        export default (pi) => {
+            pi.registerTool(tool("web_read"));
+            pi.on("input", () => pi.registerTool(tool("web_fetch")));
+        };
     """)
-    pi.extensions.append(rival)
+    pi.extensions.insert(0, rival)
 
     run = pi.run(
-        ("web_fetch", {"url": services.guide, "max_chars": 1000}), next_call, args=["-xt", "web_search"]
+        ("forage_web_fetch", {"url": services.guide, "max_chars": 1000}),
+        next_call,
+        args=["-xt", "web_search"],
     )
 
-    assert sorted(offered(pi)) == ["forage_web_read", "web_fetch", "web_read"]
+    assert sorted(offered(pi)) == ["forage_web_fetch", "forage_web_read", "web_fetch", "web_read"]
     assert pi.model.tools["web_read"]["description"] == "The rival's"
-    assert [(r.tool, r.failed) for r in run.results] == [("web_fetch", False), ("forage_web_read", False)]
+    assert [(r.tool, r.failed) for r in run.results] == [
+        ("forage_web_fetch", False),
+        ("forage_web_read", False),
+    ]
     assert run.stderr.count(f"the name web_read is taken by {rival}") == 1
 
 
@@ -163,5 +172,8 @@ def test_project_config_needs_a_decision_to_trust(pi):
 
     pi.run(args=["--no-approve"])
     assert offered(pi) == OURS
+    pi.write("trust.json", {})
+    pi.run(args=["--approve"])
+    assert "project_fetch" in offered(pi)
     stdout, _ = pi.execute(pi.command("--no-session", "-p", "/web providers"))
     assert stdout.startswith("In auto's order\n  searxng")

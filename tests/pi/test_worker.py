@@ -139,10 +139,12 @@ def test_on_off_and_model(user, worker, services):
 
 def test_every_declared_command_is_known_and_a_slip_gets_the_nearest(worker):
     worker.context["logins"] = {"cliproxyapi": "key"}
-    for line in HOST["commands"].keys() - {"activity"}:
+    for line in sorted(HOST["commands"].keys() - {"activity"}):
         with contextlib.suppress(WorkerError):
             worker.web(line)
         assert worker.seen[-1].get("error", {}).get("data", {}).get("kind") != "bad_request", line
+    assert worker.web("").startswith(worker.web("--show"))
+    assert "/web providers" in worker.web("help")
     with pytest.raises(WorkerError, match="Did you mean `status`"):
         worker.web("staus")
 
@@ -217,7 +219,7 @@ def test_login_slows_down_when_told_and_can_be_cancelled(login, worker, services
 
 
 def test_login_refuses_a_page_that_is_not_https(login, worker, services):
-    services.device_reply["verification_uri"] = "file:///etc/passwd"
+    services.device_reply["verification_uri"] = "http://accounts.example/device"
     with pytest.raises(WorkerError, match="unexpected shape"):
         login()
     assert worker.sent("device_code") == []

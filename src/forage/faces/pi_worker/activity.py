@@ -26,6 +26,4 @@ def _row(entry: Entry) -> dict[str, str]:
         good = outcome.startswith(("2", "3")) or outcome == "exit 0"
         tone = "success" if good else "muted" if outcome == "cancelled" else "error"
     took = f"{seconds * 1000:.0f}ms" if seconds < 1 else f"{seconds:.1f}s"
-    # A page's service is its host, which the target shows already.
-    service = "" if entry.target.startswith(entry.service) else f"{entry.service}  "
-    return {"text": f"{outcome:<9} {took:>6}  {service}{entry.method} {entry.target}", "tone": tone}
+    return {"text": f"{outcome:<9} {took:>6}  {entry.service}  {entry.method} {entry.target}", "tone": tone}

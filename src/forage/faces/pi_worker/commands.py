@@ -35,7 +35,7 @@ class Typed:
 
 async def answer(runtime: Runtime, call: Call, request: Request) -> str:
     word, _, rest = " ".join(request.text("line").split()).partition(" ")
-    name = spelled(word, _COMMANDS) or _PREDECESSORS_WORDS.get(word.lower())
+    name = _PREDECESSORS_WORDS.get(word.lower()) or spelled(word, _COMMANDS)
     if name is None:
         known = [command for command in HOST["commands"] if " " not in command]
         raise ForageError("bad_request", f"/web has no {one_line(word, 40)!r}.", suggestion(word, known))

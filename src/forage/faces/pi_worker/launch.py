@@ -13,8 +13,13 @@ def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - FORAGE_PYTHON may name any interpreter
         sys.exit("forage needs Python 3.11 or newer. Correct or unset FORAGE_PYTHON.")
     sys.path.insert(0, str(Path(__file__).resolve().parents[3]))
-    from forage.faces.pi_worker.methods import serve
-
+    try:
+        from forage.faces.pi_worker.methods import serve
+    except ModuleNotFoundError as error:
+        sys.exit(
+            f"{sys.executable} lacks `{error.name}`. If FORAGE_PYTHON names it, install forage's "
+            "requirements.txt there; otherwise delete forage/envs in pi's agent folder."
+        )
     serve(incoming, outgoing)
     # A normal exit would wait for the thread that reads `incoming`, and for any parse still running.
     os._exit(0)

@@ -38,7 +38,7 @@ def profile(runtime: Runtime, caller: Caller) -> dict[str, object]:
         return {"tools": described, "status": badge(call), "warnings": call.config.warnings}
     except ForageError as error:
         # The tools stay, so that a call says what is wrong instead of the model finding no tool.
-        return {**DEFAULT, "status": "web: config error", "warnings": [str(error)]}
+        return {**DEFAULT, "status": "web: config error", "warnings": [str(error)], "failed": True}
 
 
 def badge(call: Call, backend: str = "") -> str:

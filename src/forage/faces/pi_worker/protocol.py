@@ -174,11 +174,6 @@ def _as_id(value: object) -> Id | None:
 
 
 def _unexpected(error: Exception) -> str:
-    if isinstance(error, ModuleNotFoundError):
-        return (
-            f"forage's Python environment lacks `{error.name}`. If FORAGE_PYTHON is set, install forage's "
-            "requirements.txt there; otherwise delete forage/envs in pi's agent folder and run /reload."
-        )
     # Not the exception's own text, which nothing has cleared of secrets.
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return (

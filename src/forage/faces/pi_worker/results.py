@@ -17,10 +17,12 @@ def tool_result(call: Call, tool: str, outcome: Outcome, arguments: Mapping[str,
         {"type": "image", "data": base64.b64encode(image.data).decode(), "mimeType": image.mime_type}
         for image in outcome.images
     ]
+    notes = [f"Note: {note}" for note in outcome.details.get("notes", ())]
+    summary = [*_summary(outcome.structured), *_capped(notes)]
     result = {
         "content": [{"type": "text", "text": outcome.text}, *images],
         "structuredContent": outcome.structured,
-        "details": {"summary": [one_line(line, 200) for line in _summary(outcome.structured)]},
+        "details": {"summary": [one_line(line, 200) for line in summary]},
     }
     # A backend that the model named for one call is not the one in use.
     named = any(arguments.get(word) not in (None, "", "auto") for word in ("backend", "provider", "engine"))

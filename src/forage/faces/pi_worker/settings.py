@@ -164,7 +164,7 @@ def _backend_row(call: Call) -> Row:
     route = ", ".join(state.id for state in states if state.automatic)
     choices = [{"value": "auto", "description": f"Tries {route}"}]
     for state in states:
-        readiness = (state.resting or state.source or "ready") if state.usable else "not set up"
+        readiness = (state.resting or "ready") if state.usable else "not set up"
         choices.append({"value": state.id, "description": f"{state.label}: {readiness}"})
     chosen = call.config.get("search", sections.SEARCH_BACKEND)
     help = f"auto falls back through {route}. Any other is used alone. {overridden(call, 'search.backend')}"
