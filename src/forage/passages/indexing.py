@@ -5,7 +5,7 @@ import re
 from forage.passages.question import CAMEL_HUMP, SYLLABIC, WITHOUT_SPACES, grams, key_words, words_of
 from forage.passages.words import fold, root, visible
 
-_CAMEL_WORD = re.compile(r"[A-Z][a-z]++(?:[A-Z]++[a-z]*+)+|[A-Z](?<=[a-z][A-Z])[A-Za-z]*+|[A-Z]{2}[a-z]{2,}")
+_CAMEL_WORD = re.compile(r"\b(?:[A-Z]?[a-z]++[A-Z]|[A-Z]{2,}+[a-z])[A-Za-z]*+")
 _ARABIC_ARTICLE = re.compile(r"(?<![^ ])(?:[وبفك]?ال|لل)(?=\w{3})")
 _MAX_TOKENS = 40
 

@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise
+from math import ceil
 
-from forage.passages.words import STOP_WORDS, fold, root
+from forage.passages.stop_words import STOP_WORDS
+from forage.passages.words import fold, root
 
 _IDEOGRAPHS = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 # Thai, Lao, Tibetan, Myanmar and Khmer.
@@ -17,6 +19,8 @@ CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 MAX_QUESTION = 1000
 _MAX_TERMS = 150
+_GRAM = 4
+_NEEDED = 0.5
 _EXACT = 0.35
 _PAIR = 0.3
 _LITERAL = 0.7
@@ -86,6 +90,6 @@ def _word_terms(word: str) -> list[Term]:
     if len(word) < 3:
         return [Term((f" {word} ",))]
     # Semitic and Indic words are short in letters, and take prefixes as well as endings.
-    length = 3 if "\u0590" <= word[0] < "\u0e00" else 4
+    length = 3 if "\u0590" <= word[0] < "\u0e00" else _GRAM
     parts = grams(f" {root(word)}"[:40], length)
-    return [Term((f" {word} ",), _EXACT), Term(parts, 1 - _EXACT, needed=(len(parts) + 1) // 2)]
+    return [Term((f" {word} ",), _EXACT), Term(parts, 1 - _EXACT, needed=max(1, ceil(len(parts) * _NEEDED)))]

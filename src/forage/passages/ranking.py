@@ -1,7 +1,9 @@
 """BM25 over a document's units, counting their headings and their neighbours."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
+from heapq import nlargest
 from itertools import accumulate
 from math import log
 
@@ -16,6 +18,12 @@ _B = 0.5
 _HEADING = 1.0
 _PARENT = 0.4
 _NEIGHBOUR = 0.2
+# The leading units gain by the terms that stand together in one of their sentences.
+_LEADERS = 20
+_TOGETHER = 0.3
+# The words inside a camelCase name. Its first word is found anyway, as the start of the whole.
+_LATER_HUMPS = re.compile(r"[A-Z](?:(?<=[A-Za-z]{2})[a-z]++|(?<=[a-z].)[A-Z]+(?![a-z]))")
+_SENTENCE_END = re.compile(r"[.?!]\s+|[。？！।؟]|\n\n")
 
 
 class _Texts:
@@ -37,7 +45,7 @@ class _Texts:
 
 class _Field:
     def __init__(self, texts: list[str], *, literals: bool) -> None:
-        folded = [f" {fold(text)} " for text in texts]
+        folded = [f" {fold(' '.join([text, *_LATER_HUMPS.findall(text)]))} " for text in texts]
         self.lengths = [len(text) for text in folded]
         self._folded = _Texts(folded)
         self._written = _Texts([text.lower().replace("\\", "") for text in texts] if literals else [])
@@ -64,20 +72,35 @@ def scores(layout: Layout, units: list[Unit], terms: list[Term]) -> list[float]:
     damping = [1 - _B + _B * length / average for length in bodies.lengths]
 
     own, matched = [0.0] * len(units), False
+    weights: list[tuple[str, float, dict[int, int]]] = []
     for term in terms:
-        for in_body, in_title in zip(bodies.frequencies(term), titles.frequencies(term), strict=True):
+        for part, in_body, in_title in zip(
+            term.parts, bodies.frequencies(term), titles.frequencies(term), strict=True
+        ):
             if not (in_body or in_title):
                 continue
             matched = matched or term.telling
             holders = max(1, len(in_body))
             weight = term.weight / len(term.parts) * log(1 + (len(units) - holders + 0.5) / (holders + 0.5))
+            weights += [] if term.literal else [(part, weight, in_body)]
             frequencies = {at: count / damping[at] for at, count in in_body.items()}
             for title in in_title:
                 for at, share in under[title]:
                     frequencies[at] = frequencies.get(at, 0.0) + share
             for at, frequency in frequencies.items():
                 own[at] += weight * frequency / (frequency + _K1)
-    return _with_neighbours(units, own) if matched else [0.0] * len(units)
+    if not matched:
+        return [0.0] * len(units)
+    total = _with_neighbours(units, own)
+    for at in nlargest(_LEADERS, range(len(units)), key=total.__getitem__):
+        held = [(part, weight) for part, weight, holders in weights if at in holders]
+        total[at] += _TOGETHER * _best_sentence(units[at].text(layout), held)
+    return total
+
+
+def _best_sentence(text: str, weights: list[tuple[str, float]]) -> float:
+    sentences = (f" {fold(sentence)} " for sentence in _SENTENCE_END.split(visible(text)))
+    return max(sum(weight for part, weight in weights if part in sentence) for sentence in sentences)
 
 
 def _units_under(layout: Layout, units: list[Unit]) -> list[list[tuple[int, float]]]:

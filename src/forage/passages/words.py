@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Literal
 
 from forage.passages.layout import LINK_TARGET
 
@@ -12,9 +13,6 @@ _OPTIONAL_MARKS = re.compile(
 )
 _LOOKALIKES = str.maketrans("ıđøłىةیک", "idolيهيك", "ـ")
 
-STOP_WORDS = frozenset(
-    ["a", "about", "an", "and", "any", "are", "as", "at", "be", "been", "being", "but", "by", "can", "could", "did", "do", "does", "doing", "for", "from", "had", "has", "have", "how", "i", "if", "in", "into", "is", "it", "its", "me", "my", "of", "on", "or", "our", "s", "should", "so", "some", "t", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this", "those", "to", "us", "was", "way", "we", "were", "what", "when", "where", "which", "who", "whom", "whose", "why", "will", "with", "would", "you", "your"]
-)
 _ENDING = re.compile(r"(?:(?<![su])s|ies|ied|ing|ings|ed|ly|es|e|y)$")
 _DERIVATION = re.compile(r"(?:ation|ion|ment|ness|ity|it|at|er|or|al|abl|iz|is)$")
 
@@ -45,7 +43,9 @@ def fold(text: str) -> str:
     """Lower-case words without accents, parted by single spaces."""
     if text.isascii():
         return b" ".join(text.encode().translate(_ASCII_FOLDING).split()).decode()
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_FOLDING).split())
+    # Only half-width kana need the slow form, to join their voicing marks; the table does the rest.
+    form: Literal["NFC", "NFKC"] = "NFKC" if "ﾞ" in text or "ﾟ" in text else "NFC"
+    return " ".join(unicodedata.normalize(form, text).translate(_FOLDING).split())
 
 
 def visible(markdown: str) -> str:

@@ -43,7 +43,8 @@ def render_memory(
     def build(room: int) -> str:
         quoted.clear()
         room -= len(_onward(calls, "0" * 12, 10**6)) + 1
-        parts, seen, onward = [], Seen(), ""
+        parts: list[str] = []
+        seen, onward = Seen(), ""
         for at, page in enumerate(pages):
             # The best page gets twice the share of each other one.
             share = min(room, max(_SMALLEST_SHARE, room * (1 if at else 2) // (len(pages) - at + (not at))))

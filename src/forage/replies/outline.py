@@ -5,7 +5,6 @@ from forage.passages.layout import Heading, Layout
 from forage.replies.frame import FENCE_COST, fence
 from forage.replies.sheet import Sheet
 
-_CAPTION = "Outline (line, heading, size{}); read one with `section` or `line`:\n"
 _SIGNPOSTS = 20
 
 
@@ -14,7 +13,9 @@ def outline(sheet: Sheet, start: int, end: int, room: int) -> str:
     headings = [heading for heading in sheet.layout.headings if start <= heading.start < end]
     if len(headings) < 2:
         headings = _signposts(sheet.layout, start, end) or headings
-    room -= len(_CAPTION.format("; the largest 9999 of 99999")) + FENCE_COST
+    advice = "; read one with `section` or `line`" if sheet.snapshot.id else ""
+    caption = f"Outline (line, heading, size{{}}){advice}:\n"
+    room -= len(caption.format("; the largest 9999 of 99999")) + FENCE_COST
     if not headings or room < 40:
         return ""
     # A section is larger than any within it, so the largest ones always bring their parents.
@@ -28,7 +29,7 @@ def outline(sheet: Sheet, start: int, end: int, room: int) -> str:
     if not rows:
         return ""
     share = f"; the largest {len(rows)} of {len(headings)}" if len(rows) < len(headings) else ""
-    return _CAPTION.format(share) + fence("\n".join(rows[line] for line in sorted(rows)))
+    return caption.format(share) + fence("\n".join(rows[line] for line in sorted(rows)))
 
 
 def _signposts(layout: Layout, start: int, end: int) -> list[Heading]:

@@ -1,0 +1,88 @@
+"""How often focus finds the answer, beside plain truncation, and what it costs.
+
+Run `python -m benchmarks.focus`; it needs the reference data in ../shared. The programmers' questions in
+focus_questions.tsv are model-labelled. Only those marked "tuning" may guide a change to the ranking.
+"""
+
+import csv
+import gzip
+import json
+import runpy
+import statistics
+import time
+from pathlib import Path
+
+import forage
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+SCORE = runpy.run_path(str(SHARED / "score.py"))
+LONG_PAGE = 200_000
+
+
+def focused(markdown: str, question: str, budget: int) -> str:
+    return "\n".join(passage.text for passage in forage.focus(markdown, question, budget))
+
+
+def truncated(markdown: str, question: str, budget: int) -> str:
+    return markdown[:budget]
+
+
+def holds(text: str, answer: str) -> bool:
+    """By words alone, so that a change in the Markdown's punctuation does not matter."""
+    got, wanted = (" ".join(SCORE["words"](SCORE["visible"](each))) for each in (text, answer))
+    return f" {wanted} " in f" {got} "
+
+
+def load_questions() -> tuple[list[dict[str, str]], dict[str, str]]:
+    with Path(__file__).with_name("focus_questions.tsv").open(encoding="utf-8") as file:
+        questions = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    wanted = {question["page"] for question in questions}
+    pages = {
+        page["id"]: forage.extract(page["body"], url=page["url"], content_type=SCORE["UTF8_HTML"]).markdown
+        for page in SCORE["load_pages"](SHARED / "wcxb")
+        if page["id"] in wanted
+    }
+    return questions, pages
+
+
+def report_documentation(questions: list[dict[str, str]], pages: dict[str, str]) -> None:
+    print("\nProgrammers' questions: share of answers found (target: 85% at 4,000)")
+    print(f"{'':14}{'focus 2,000':>13}{'focus 4,000':>13}{'first 2,000':>13}{'first 4,000':>13}{'whole':>13}")
+    ways = ((focused, 2000), (focused, 4000), (truncated, 2000), (truncated, 4000), (truncated, 10**9))
+    for split in ("tuning", "held-out", "all"):
+        asked = [question for question in questions if split in ("all", question["split"])]
+        shares = (
+            statistics.mean(holds(way(pages[q["page"]], q["question"], budget), q["answer"]) for q in asked)
+            for way, budget in ways
+        )
+        print(f"{split:10}{len(asked):4}" + "".join(f"{share:13.1%}" for share in shares))
+
+
+def report_speed(questions: list[dict[str, str]], pages: dict[str, str]) -> None:
+    print(f"\nCPU for one focus on {LONG_PAGE:,} characters (target: under 50 ms)")
+    cases = {"documentation": ("\n\n".join(pages.values()), [q["question"] for q in questions])}
+    for path in sorted((SHARED / "xquad").glob("xquad.*.json.gz")):
+        articles = json.loads(gzip.decompress(path.read_bytes()))["data"]
+        paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
+        page = "\n\n".join(paragraph["context"] for paragraph in paragraphs * 4)
+        cases[path.name.split(".")[1]] = (page, [paragraph["qas"][0]["question"] for paragraph in paragraphs])
+    for name, (page, asked) in cases.items():
+        costs = []
+        for question in asked[:60]:
+            start = time.process_time()
+            forage.focus(page[:LONG_PAGE], question)
+            costs.append(1000 * (time.process_time() - start))
+        print(f"{name:14} median {statistics.median(costs):5.1f} ms, worst {max(costs):5.1f} ms")
+
+
+def main() -> None:
+    print("XQuAD: share of answers within 2,000 characters (target: 93% in each language)")
+    print("focus     ", SCORE["score_focus"](SHARED / "xquad", SCORE["forage_focus"]))
+    print("truncation", SCORE["score_focus"](SHARED / "xquad", truncated))
+    questions, pages = load_questions()
+    report_documentation(questions, pages)
+    report_speed(questions, pages)
+
+
+if __name__ == "__main__":
+    main()
