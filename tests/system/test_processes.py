@@ -1,30 +1,15 @@
 import asyncio
 import subprocess
 import sys
-import time
 from pathlib import Path
 
-import psutil
 import pytest
 
 from forage import ForageError
 from forage.system.processes import run
+from tests.support.waiting import eventually, gone
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses a POSIX shell")
-
-
-def eventually(condition):
-    limit = time.monotonic() + 15
-    while not condition() and time.monotonic() < limit:
-        time.sleep(0.02)
-    return bool(condition())
-
-
-def gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 async def test_input_output_and_environment(monkeypatch):

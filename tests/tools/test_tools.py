@@ -68,7 +68,7 @@ async def test_a_batch_in_which_all_fail_is_a_failure(call, web):
         await tools.run(call(), "web_fetch", {"urls": [web.url("/a"), web.url("/b")]})
 
 
-@pytest.mark.parametrize("line", ["长" * 60 + "\n\n", "a\n"])
+@pytest.mark.parametrize("line", ["长" * 60 + "\n\n", "a\n"], ids=["wide", "short"])
 @pytest.mark.parametrize("budget", [3000, 10**6])
 async def test_a_batch_stays_within_its_budget_and_the_hosts_limits(call, web, line, budget):
     urls = [web.reply(f"/{n}", line * 5000, type="text/plain; charset=utf-8") for n in range(4)]

@@ -12,7 +12,7 @@ from forage.config.sections import FORMAT_VERSION
 from forage.config.values import clean
 from forage.core import ForageError
 from forage.core.settings import Value
-from forage.system.files import locked, write_atomic
+from forage.system.files import locked, remove_leftovers, write_atomic
 
 
 def set_values(path: Path, schema: Schema, changes: Mapping[str, object]) -> dict[str, Value | None]:
@@ -28,6 +28,7 @@ def set_values(path: Path, schema: Schema, changes: Mapping[str, object]) -> dic
     path = path.resolve()
     try:
         with locked(path.with_name(f".{path.name}.lock")):
+            remove_leftovers(path)
             write_atomic(path, _edited(path, cleaned).encode())
     except OSError as error:
         raise ForageError(

@@ -108,7 +108,7 @@ class SectionContext:
         return self.http.endpoint(url)
 
     async def route(self, url: str) -> str:
-        proxy = (await self.http.route(parse_url(url))).proxy
+        proxy = (await self.http.route(parse_url(url), pin=False)).proxy
         return proxy.url if proxy else ""
 
     async def is_public(self, url: str) -> bool:

@@ -13,6 +13,7 @@ Cap = int | Callable[[Mapping[str, str], bytes], int]
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 # Enough of a body to tell its format.
 _HEAD = 1024
+HEADERS_LIMIT = 200_000
 
 
 @dataclass
@@ -39,12 +40,16 @@ class Incoming:
         self._decoder: Decoder | None = None
         self._cap = request.max_bytes if isinstance(request.max_bytes, int) else None
         self._received = 0
+        self._header_bytes = 0
 
     @property
     def is_redirect(self) -> bool:
         return self.status in REDIRECTS and "location" in self.headers
 
     def take_header(self, raw: bytes) -> None:
+        self._header_bytes += len(raw)
+        if self._header_bytes > HEADERS_LIMIT:
+            raise self._too_large(HEADERS_LIMIT)
         line = raw.decode(errors="replace").strip()
         if line.startswith("HTTP/"):
             self.status = int(line.split()[1][:3])

@@ -1,5 +1,6 @@
 """Private files that are either whole or absent."""
 
+import glob
 import os
 import tempfile
 from collections.abc import Iterator
@@ -20,7 +21,7 @@ def make_private_dir(path: Path) -> None:
 def write_atomic(path: Path, data: bytes, *, durable: bool = True) -> None:
     """Replace `path` in one step, with mode 0600. `durable` waits until the bytes are on disk."""
     make_private_dir(path.parent)
-    handle, name = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=TEMP_SUFFIX)
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name[:40]}.", suffix=TEMP_SUFFIX)
     try:
         with os.fdopen(handle, "wb") as file:
             file.write(data)
@@ -32,6 +33,12 @@ def write_atomic(path: Path, data: bytes, *, durable: bool = True) -> None:
         with suppress(OSError):
             Path(name).unlink()
         raise
+
+
+def remove_leftovers(path: Path) -> None:
+    """Delete what killed writers of `path` left behind. Only safe while holding its lock."""
+    for leftover in path.parent.glob(f".{glob.escape(path.name[:40])}.*{TEMP_SUFFIX}"):
+        leftover.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -67,10 +67,13 @@ class Guard:
         if written := self._written(url.host):
             self._permitted(url.host, written)
 
+    def proxy_for(self, url: Url) -> Proxy | None:
+        return choose_proxy(url, self.policy.proxy, self.policy.env)
+
     async def route(self, url: Url, *, service: bool = False, exempt: bool = False) -> Route:
         """`exempt` is for an origin that the user configured, which may be private."""
         self.check_domain(url.host, service=service or exempt)
-        proxy = choose_proxy(url, self.policy.proxy, self.policy.env)
+        proxy = self.proxy_for(url)
         written = self._written(url.host)
         if proxy and proxy.resolves_names:
             if written and not exempt:
@@ -90,7 +93,7 @@ class Guard:
             return all(map(is_public, written))
         if is_local_name(url.host):
             return False
-        proxy = choose_proxy(url, self.policy.proxy, self.policy.env)
+        proxy = self.proxy_for(url)
         if proxy and proxy.resolves_names:
             # A look-up here would tell the local network what the proxy is meant to hide.
             return True

@@ -55,11 +55,17 @@ class GuardedHttp:
         base = self.endpoints.get(parsed.origin)
         return rebase(parsed.href, parsed.origin, base) if base else url
 
-    async def route(self, url: Url) -> Route:
+    async def route(self, url: Url, *, pin: bool = True) -> Route:
+        """Without `pin`, a service's own origin is not looked up: a program will do that for itself."""
         exempt = url.origin in self.exempt or any(
             base and parse_url(base).origin == url.origin for base in self.endpoints.values()
         )
-        route = await self.guard.route(url, service=url.origin in self.endpoints, exempt=exempt)
+        service = url.origin in self.endpoints
+        if pin or not (service or exempt):
+            route = await self.guard.route(url, service=service, exempt=exempt)
+        else:
+            self.guard.check_domain(url.host, service=True)
+            route = Route(self.guard.proxy_for(url), ())
         for secret in route.proxy.secrets if route.proxy else ():
             self.redactor.conceal(secret)
         return route

@@ -1,0 +1,19 @@
+"""Waiting for what another process does."""
+
+import time
+
+import psutil
+
+
+def eventually(condition, seconds=15):
+    limit = time.monotonic() + seconds
+    while not condition() and time.monotonic() < limit:
+        time.sleep(0.02)
+    return bool(condition())
+
+
+def gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
