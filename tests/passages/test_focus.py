@@ -49,6 +49,8 @@ def test_any_text_and_any_question_are_accepted(markdown, question):
         ("usestate", "Import useState first.", "The state of the union."),
         ("C++", "It is written in C++ today.", "It is written in C today."),
         ("??=", "Write a ??= b.", "Write a = b."),
+        ("WHERE clause", "A clause after WHERE.", "A clause, a clause."),
+        ("số dân của Mỹ", "Nước Mỹ có số dân lớn.", "Dần cưa so mỳ."),
         ("retries", "It will retry twice.", "It tries to return."),
         ("cancelling tasks", "To cancel a task, call it.", "A tasty candle."),
         ("running", "You run it so.", "The morning."),
@@ -81,7 +83,7 @@ def test_an_unrelated_question_finds_nothing(question):
 
 
 def test_a_heading_speaks_for_its_section():
-    markdown = f"# Guide\n\n{FILLER}\n\n## Proxies\n\n### [Socks](https://x.example/)\n\nSet it so.\n\n## End\n\nBye."
+    markdown = f"# Guide\n\n{FILLER}\n\n## Proxies\n\n### [Socks](/s)\n\nSet it so.\n\n## End\n\nBye."
     passage = next(p for p in focus(markdown, "socks proxies", 100) if "Set it so." in p.text)
     assert passage.headings == ("Guide", "Proxies", "Socks")
 

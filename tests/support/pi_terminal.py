@@ -37,11 +37,15 @@ class Terminal:
     def title(self):
         return self._tmux("display-message", "-p", "#{pane_title}").strip()
 
-    def step(self, key):
-        """Press a key and wait until it has changed the screen."""
-        before = self.screen
-        self.press(key)
-        self.wait(rf"\A{re.escape(before)}\Z", gone=True)
+    def choose(self, label):
+        """Move down the open list to that row, and press Enter."""
+        for _ in range(50):
+            row = re.search(r"(?m)^→ .*", self.wait(r"(?m)^→ "))[0]
+            if row.startswith(f"→ {label}"):
+                return self.press("Enter")
+            self.press("Down")
+            self.wait(re.escape(row), gone=True)
+        raise AssertionError(f"No row {label!r} in:\n{self.screen}")
 
     def press(self, *keys):
         for key in keys:

@@ -2,11 +2,18 @@
 
 import re
 
-from forage.passages.question import CAMEL_HUMP, SYLLABIC, WITHOUT_SPACES, grams, key_words, words_of
+from forage.passages.question import (
+    CAMEL_HUMP,
+    SYLLABIC,
+    WITHOUT_SPACES,
+    grams,
+    key_words,
+    without_articles,
+    words_of,
+)
 from forage.passages.words import fold, root, visible
 
 _CAMEL_WORD = re.compile(r"\b(?:[A-Z]?[a-z]++[A-Z]|[A-Z]{2,}+[a-z])[A-Za-z]*+")
-_ARABIC_ARTICLE = re.compile(r"(?<![^ ])(?:[وبفك]?ال|لل)(?=\w{3})")
 _MAX_TOKENS = 40
 
 
@@ -16,7 +23,7 @@ def index_text(markdown: str) -> str:
     words = " ".join(map(fold, text.split("\n\n")))
     if not words.isascii():
         words = WITHOUT_SPACES.sub(lambda run: f" {' '.join(_pieces(run[0]))} {run[0][-1]} ", words)
-        words = _ARABIC_ARTICLE.sub("", words)
+        words = without_articles(words)
     return f"{words} {humps}"
 
 
@@ -24,7 +31,7 @@ def index_query(question: str, *, literal: bool = False) -> str:
     """An FTS5 query for any of the key words or, if `literal`, for all words. Folding leaves no quotes."""
     tokens: list[str] = []
     for word in words_of(question) if literal else key_words(question):
-        word = _ARABIC_ARTICLE.sub("", word)
+        word = without_articles(word)
         if WITHOUT_SPACES.match(word):
             tokens += [f'"{piece}"' + "*" * (len(word) < _piece_length(word)) for piece in _pieces(word)]
         elif not word.isascii() and len(word) > 3:

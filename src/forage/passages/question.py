@@ -1,9 +1,9 @@
 """What to look for, given a question."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
-from math import ceil
 
 from forage.passages.stop_words import STOP_WORDS
 from forage.passages.words import fold, root
@@ -17,15 +17,19 @@ UNSPACED = re.compile(f"[{_UNSPACED}]+")
 WITHOUT_SPACES = re.compile(f"[{_IDEOGRAPHS}]+|[{_UNSPACED}]+")
 CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
-MAX_QUESTION = 1000
-_MAX_TERMS = 150
-_GRAM = 4
-_NEEDED = 0.5
-_EXACT = 0.35
-_PAIR = 0.3
+_MAX_QUESTION = 1000
+_MAX_TERMS = 200
+# The weights of the ways in which a question can match; a whole word is 1.
+_EXACT = 0.2
+_PAIR = 0.18
 _LITERAL = 0.7
 _SINGLE_CHARACTER = 0.35
 _CHARACTER_RUN = 0.6
+# `this` and WHERE are the subject of a question, though "this" and "where" are not.
+_KEYWORD = re.compile(r"`[^`]+`|\b[A-Z]{2,}\b")
+_VIETNAMESE = re.compile("[\u1ea0-\u1ef9ơư]")
+_VIETNAMESE_ASKING = re.compile(r"\b(?:gì|nào|ai|đâu|bao nhiêu|tại sao)\b")
+_ARABIC_ARTICLE = re.compile(r"(?<![^ ])(?:[وبفك]?ال|لل)(?=\w{3})")
 _CODE_LIKE = re.compile(r"\w[._/:-]+\w|[^\w\s'’.,;:?!()\"]|^[.:?!]|^_")
 
 
@@ -46,20 +50,37 @@ class Term:
 
 def words_of(question: str) -> list[str]:
     """The folded words, with runs of unspaced scripts set apart from their neighbours."""
-    return WITHOUT_SPACES.sub(r" \g<0> ", fold(question[:MAX_QUESTION])).split()
+    return WITHOUT_SPACES.sub(r" \g<0> ", fold(question[:_MAX_QUESTION])).split()
 
 
 def key_words(question: str) -> list[str]:
     """The words that carry the meaning; camelCase gives both the whole and its parts."""
-    words = words_of(question) + words_of(CAMEL_HUMP.sub(" ", question[:MAX_QUESTION]))
-    return list(dict.fromkeys([word for word in words if word not in STOP_WORDS] or words))
+    words = words_of(question) + words_of(CAMEL_HUMP.sub(" ", question[:_MAX_QUESTION]))
+    stops = STOP_WORDS.difference(words_of(" ".join(_KEYWORD.findall(question[:_MAX_QUESTION]))))
+    if syllables := _vietnamese(question):
+        words, stops = words_of(" ".join(syllables)), frozenset()
+    return list(dict.fromkeys([word for word in words if word not in stops] or words))
+
+
+def without_articles(words: str) -> str:
+    """Arabic joins its article to the noun."""
+    return _ARABIC_ARTICLE.sub("", words)
+
+
+def _vietnamese(question: str) -> list[str]:
+    """Its syllables, if it is in that language, where they differ by the accents that folding drops."""
+    text = unicodedata.normalize("NFC", question[:_MAX_QUESTION]).lower()
+    return re.findall(r"\w+", _VIETNAMESE_ASKING.sub("", text)) if _VIETNAMESE.search(text) else []
 
 
 def terms_of(question: str) -> list[Term]:
-    terms = [Term((code,), _LITERAL, literal=True) for code in _code_words(question[:MAX_QUESTION])]
+    terms = [Term((code,), _LITERAL, literal=True) for code in _code_words(question[:_MAX_QUESTION])]
     for word in key_words(question):
         terms += _word_terms(word)
-    for first, second in pairwise(words_of(CAMEL_HUMP.sub(" ", question[:MAX_QUESTION]))):
+    syllables = _vietnamese(question)
+    terms += [Term((f" {syllable} ",), _LITERAL, literal=True) for syllable in syllables]
+    terms += [Term((" ".join(pair),), _LITERAL, literal=True) for pair in pairwise(syllables)]
+    for first, second in pairwise(words_of(CAMEL_HUMP.sub(" ", question[:_MAX_QUESTION]))):
         if not (first in STOP_WORDS and second in STOP_WORDS):
             terms.append(Term((f" {first} {root(second)}",), _PAIR, telling=False))
             if len(first + second) > 5 and (first + second).isascii():
@@ -90,6 +111,7 @@ def _word_terms(word: str) -> list[Term]:
     if len(word) < 3:
         return [Term((f" {word} ",))]
     # Semitic and Indic words are short in letters, and take prefixes as well as endings.
-    length = 3 if "\u0590" <= word[0] < "\u0e00" else _GRAM
-    parts = grams(f" {root(word)}"[:40], length)
-    return [Term((f" {word} ",), _EXACT), Term(parts, 1 - _EXACT, needed=max(1, ceil(len(parts) * _NEEDED)))]
+    length = 3 if "\u0590" <= word[0] < "\u0e00" else 4
+    bare = without_articles(word)
+    parts = grams((f" {root(word)}" if bare == word else bare)[:40], length)
+    return [Term((f" {word} ",), _EXACT), Term(parts, 1 - _EXACT, needed=(len(parts) + 1) // 2)]

@@ -13,14 +13,14 @@ from forage.passages.units import Unit
 from forage.passages.words import fold, visible
 
 _K1 = 1.0
-_B = 0.5
+_B = 0.65
 # A word in the heading counts as this many in the text; each level above it counts for a part of that.
 _HEADING = 1.0
 _PARENT = 0.4
-_NEIGHBOUR = 0.2
+_NEIGHBOUR = 0.15
 # The leading units gain by the terms that stand together in one of their sentences.
 _LEADERS = 20
-_TOGETHER = 0.3
+_TOGETHER = 0.4
 # The words inside a camelCase name. Its first word is found anyway, as the start of the whole.
 _LATER_HUMPS = re.compile(r"[A-Z](?:(?<=[A-Za-z]{2})[a-z]++|(?<=[a-z].)[A-Z]+(?![a-z]))")
 _SENTENCE_END = re.compile(r"[.?!]\s+|[。？！।؟]|\n\n")

@@ -13,11 +13,11 @@ _ASKING = """
 wie wer wen wem wessen wann warum wieso woher wohin wofür womit wodurch welche welcher welches welchen
 welchem viele ich kann
 qué cuál cuáles quién quiénes cómo cuándo dónde cuánto cuánta cuántos cuántas puedo
-quel quelle quels quelles quoi où quand combien pourquoi qual quais quem quando onde quantos quantas
+quel quelle quels quelles quoi quand combien pourquoi qual quais quem quando onde quantos quantas
 quale quali perché quanti quante hoe welke waarom wanneer hoeveel
-cine când unde câte câți cât jak jaki jaka jakie który która które kiedy gdzie dlaczego
-nedir neydi neden nasıl nerede nereye nereden hangi hangisi hangisidir kim kimdir kimdi kimin kaç kaçtır
-gì nào đâu nhiêu apa siapa bagaimana mengapa kapan berapa
+cine când unde câți jak jaki jaka jakie który która które kiedy gdzie dlaczego
+nedir neydi neden nasıl nerede nereye nereden hangi hangisi hangisidir kimdir kimdi kimin kaç kaçtır
+apa siapa bagaimana mengapa kapan berapa
 что кто как где когда куда почему зачем сколько какой какая какое какие каких каким каком какого какую
 каков какова каково каковы чем чего кого кому кем чей як який яка яке які хто коли чому скільки
 τι ποιος ποια ποιο ποιοι ποιες ποιον ποιου ποιους πότε πού πώς γιατί πόσο πόσα πόσοι πόσες πόσους

@@ -85,11 +85,11 @@ def _scope(sheet: Sheet, view: View) -> tuple[Sheet, Section | None]:
     if view.section:
         if (section := find_section(layout, anchors, view.section)) is None:
             return sheet, None
-        # A line in a later section of the same name means that one.
         wanted = view.line - sheet.snapshot.first_line
         if section.namesakes and not view.line:
             lines = ", ".join(str(sheet.number(line)) for line in section.namesakes[:8])
             sheet = sheet.noting(f"Other headings match too, at lines {lines}.")
+        # A line in a later section of the same name means that one.
         elif own := next(
             (h for h in layout.headings if h.start in section.namesakes and h.start <= wanted < h.end), None
         ):
@@ -116,7 +116,7 @@ def _start(sheet: Sheet, view: View, section: Section) -> Position:
     if view.column > max(1, len(lines[line])):
         raise ForageError(
             "bad_request",
-            f"Column {view.column} is past the end: line {sheet.number(line)} has {len(lines[line])} characters.",
+            f"Column {view.column} is past the end of line {sheet.number(line)}.",
             "Leave out `column`.",
         )
     return Position(line, max(0, view.column - 1))
@@ -155,10 +155,10 @@ def _nothing(sheet: Sheet, section: Section, budget: int) -> str:
     """The outline, to choose from; without one, or for a short page, the opening."""
     onward = sheet.onward("From the start", line=sheet.number(section.start))
     frame = sheet.frame(budget, onward)
-    if sheet.layout.size(section.start, section.end) > min(frame.room, _OPENING_WITHOUT_MATCH // 2):
-        if contents := outline(sheet, section.start, section.end, min(frame.room, 2 * _LONGEST_OUTLINE)):
-            return frame.around(
-                "", f"Lines {sheet.span(section.start, section.end)}.", onward, outline=contents
-            )
+    long = sheet.layout.size(section.start, section.end) > min(frame.room, _OPENING_WITHOUT_MATCH // 2)
+    if long and (
+        contents := outline(sheet, section.start, section.end, min(frame.room, 2 * _LONGEST_OUTLINE))
+    ):
+        return frame.around("", f"Lines {sheet.span(section.start, section.end)}.", onward, outline=contents)
     budget = min(budget, _OPENING_WITHOUT_MATCH)
     return _page(sheet, Position(section.start), section.end, budget, with_outline=False)

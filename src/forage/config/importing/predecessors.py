@@ -175,7 +175,7 @@ WEB_SEARCH = Predecessor(
         "apiKeys.*": To("backends.{}.api_key", _literal_key),
         "baseUrls.bing": To("backends.bing-html.base_url"),
         "baseUrls.*": To("backends.{}.base_url"),
-        "autoFallback": "pi-web-search itself ignores it; here `auto` falls back and a named backend does not",
+        "autoFallback": "pi-web-search ignores it too; here only `auto` falls back",
     },
 )
 
@@ -207,7 +207,7 @@ PREDECESSORS = (GLEAN, WEB_SEARCH, NATIVE_SEARCH, WEBTRAIL)
 
 
 def find_files(cwd: Path, env: Mapping[str, str]) -> list[Found]:
-    """The predecessors' config files that exist. The one changed last is first: it is the likeliest in use."""
+    """The predecessors' config files that exist. The last changed, likeliest in use, is first."""
     dated: dict[Path, tuple[float, Found]] = {}
     for found in _places(cwd, env):
         with suppress(OSError):

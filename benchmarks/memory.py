@@ -1,0 +1,122 @@
+"""Searching the store as it grows, and what `read: 5` adds to a search.
+
+Run `python -m benchmarks.memory`; it needs the reference data in ../shared, and about 400 MB of disk.
+"""
+
+import asyncio
+import gzip
+import json
+import multiprocessing
+import random
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.focus import SHARED, load_questions
+from forage.core import Document, Reading
+from forage.service.reading import read
+from forage.service.runtime import Caller, Runtime
+from forage.service.searching import search
+from tests.support.home import no_resolver, offline_settings, write_config
+from tests.support.web import Response, Web
+
+SIZES = (1_000, 10_000)
+SEARCH_SECONDS = 0.5
+PAGE_SECONDS = (0.1, 0.2, 0.3, 0.4, 0.6)
+RUNS = 9
+
+
+def runtime_in(folder: Path, settings: dict[str, object]) -> Runtime:
+    write_config(folder / "config.toml", offline_settings(folder / "store") | settings)
+    return Runtime(folder / "config.toml", resolver=no_resolver)
+
+
+async def report_store(folder: Path, questions: list[str]) -> None:
+    with gzip.open(SHARED / "wcxb/pages.jsonl.gz", "rt", encoding="utf-8") as rows:
+        texts = [text for row in rows if (text := json.loads(row)["main_content"])]
+    runtime = runtime_in(folder, {})
+    store, chance, medians = runtime.call(Caller()).store, random.Random(0), []
+
+    async def cost(question: str) -> float:
+        start = time.process_time()
+        assert (await read(runtime.call(Caller()), focus=question)).text
+        return 1000 * (time.process_time() - start)
+
+    def add(number: int) -> None:
+        text = f"# Page {number}\n\n{chance.choice(texts)}"
+        store.save(f"https://site.example/{number}", "main", Reading(Document(text)))
+
+    print("CPU for a search of the store, with its passages (target: under 100 ms, and under 3 times)")
+    for before, size in zip((0, *SIZES), SIZES, strict=False):
+        for number in range(before, size):
+            add(number)
+        await asyncio.sleep(2.1)  # Until then, the index does not trust the folder's time.
+        indexing = await cost("first")
+        costs = [await cost(question) for question in questions]
+        after_fetch = []
+        for number, question in enumerate(questions[::4]):
+            add(-size - number)
+            after_fetch.append(await cost(question))
+        medians.append(statistics.median(costs))
+        print(
+            f"{size:6,} snapshots: median {medians[-1]:.0f} ms, 95th percentile "
+            f"{statistics.quantiles(costs, n=20)[-1]:.0f} ms, just after a fetch "
+            f"{statistics.median(after_fetch):.0f} ms; indexing {indexing / (size - before):.1f} ms a page, once"
+        )
+    print(f"ratio {medians[1] / medians[0]:.2f}")
+    await runtime.aclose()
+
+
+def serve(pages: list[str], origins: "multiprocessing.Queue[str]") -> None:
+    def results(request):
+        time.sleep(SEARCH_SECONDS)
+        run = time.monotonic_ns()  # New addresses each time, so that no snapshot is reused.
+        urls = [web.url(f"/page/{number}/{run}") for number in range(len(pages))]
+        return Response(
+            json={"results": [{"url": url, "title": "Errors", "content": "Errors"} for url in urls]}
+        )
+
+    def page(request):
+        number = int(request.path.split("/")[2])
+        time.sleep(PAGE_SECONDS[number])
+        return Response(gzip.decompress((SHARED / f"wcxb/html/{pages[number]}.html.gz").read_bytes()))
+
+    web = Web()
+    web.route("/search", results)
+    web.route("/page/*", page)
+    origins.put(web.origin)
+    web.stopping.wait()
+
+
+async def report_reading(folder: Path, origin: str) -> None:
+    runtime = runtime_in(folder, {"backends.searxng.base_url": origin})
+    seconds = []
+    for _ in range(RUNS):
+        start = time.perf_counter()
+        result = await search(runtime.call(Caller()), "how to handle errors", backend="searxng", read=5)
+        seconds.append(time.perf_counter() - start)
+        assert result.text.count("(read, id") == len(PAGE_SECONDS), result.text
+    await runtime.aclose()
+    floor, median = SEARCH_SECONDS + max(PAGE_SECONDS), statistics.median(seconds)
+    print(f"\nread: 5 against the search's delay plus the slowest page's, {floor:.1f} s (target: 1.3 times)")
+    print(f"median {median:.2f} s, {median / floor:.2f} times; first call {seconds[0] / floor:.2f} times")
+    print(f"one page after another would take {(SEARCH_SECONDS + sum(PAGE_SECONDS)) / floor:.2f} times")
+
+
+def main() -> None:
+    questions, pages = load_questions()
+    origins: multiprocessing.Queue[str] = multiprocessing.Queue()
+    server = multiprocessing.Process(target=serve, args=(list(pages)[: len(PAGE_SECONDS)], origins))
+    server.start()
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            asyncio.run(report_store(Path(folder), [question["question"] for question in questions]))
+        with tempfile.TemporaryDirectory() as folder:
+            asyncio.run(report_reading(Path(folder), origins.get()))
+    finally:
+        server.terminate()
+
+
+if __name__ == "__main__":
+    main()

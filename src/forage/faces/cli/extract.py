@@ -1,0 +1,89 @@
+"""`forage extract`."""
+
+import sys
+import time
+from pathlib import Path
+
+import click
+
+from forage.core import Document, ForageError, Mode, Snapshot, one_line
+from forage.faces.cli import output
+from forage.faces.cli.parts import budget_option, examples, json_flag, mode_option
+
+# The largest that any format may be: a PDF.
+_LARGEST = 50 << 20
+_TYPES = {
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "text/html"),
+    **dict.fromkeys((".md", ".markdown", ".mdx"), "text/markdown"),
+}
+
+
+@click.command(
+    epilog=examples(
+        "forage extract saved.html --url https://example.com/post > post.md",
+        'forage extract paper.pdf --focus "training data"',
+        "curl -s https://example.com/feed.xml | forage extract -",
+    )
+)
+@click.argument("file", metavar="FILE|-", type=click.Path(allow_dash=True, readable=False))
+@click.option("--url", metavar="URL", help="Where it came from, to make its links absolute.")
+@click.option(
+    "--content-type", metavar="TYPE", help='Such as "text/html; charset=gbk", if the file does not say.'
+)
+@mode_option
+@click.option("-f", "--focus", metavar="QUESTION", help="Print only the passages on this question.")
+@budget_option
+@json_flag
+def extract(
+    file: str,
+    url: str | None,
+    content_type: str | None,
+    mode: Mode | None,
+    focus: str | None,
+    max_chars: int | None,
+    as_json: bool,
+) -> None:
+    """Convert a file to Markdown. Offline; nothing is stored.
+
+    HTML, PDF, WebVTT and json3 captions, RSS and Atom feeds, and text, told apart by content. With - it
+    reads stdin.
+    """
+    data = _read(file)
+    from forage.extraction import formats
+
+    content_type = content_type or _TYPES.get(Path(file).suffix.lower())
+    document = formats.extract(data, url, content_type, mode=mode or "main")
+    text = _part(document, url or file, focus or "", max_chars) if focus or max_chars else document.markdown
+    if as_json:
+        facts = {name: getattr(document, name) for name in ("title", "author", "date", "language", "notes")}
+        output.show_json(facts | {"markdown": document.markdown, "text": text})
+        return
+    output.show(text, "markdown")
+    for note in () if focus or max_chars else document.notes:
+        output.note(note)
+
+
+def _read(file: str) -> bytes:
+    name = "Standard input" if file == "-" else one_line(file, 200)
+    if "://" in file:
+        raise ForageError("bad_request", f"{name} is an address, not a file.", "Use `forage fetch` for it.")
+    try:
+        with sys.stdin.buffer if file == "-" else Path(file).open("rb") as stream:
+            data = stream.read(_LARGEST + 1)
+    except OSError as error:
+        kind = "not_found" if isinstance(error, FileNotFoundError) else "bad_request"
+        raise ForageError(kind, f"{name} cannot be read: {error.strerror}.", "Check the path.") from None
+    if len(data) > _LARGEST:
+        raise ForageError("too_large", f"{name} is over the limit of 50 MiB.", "Split it, or use a part.")
+    if not data.strip():
+        raise ForageError("bad_request", f"{name} is empty.", "Check the program that wrote it.")
+    return data
+
+
+def _part(document: Document, source: str, focus: str, max_chars: int | None) -> str:
+    from forage.config.sections import MAX_CHARS
+    from forage.replies.calls import Calls
+    from forage.replies.pages import View, render_page
+
+    unstored = Snapshot("", source, Path(), time.time(), document, first_line=1)
+    return render_page(unstored, View(focus=focus), budget=max_chars or MAX_CHARS.default, calls=Calls("cli"))

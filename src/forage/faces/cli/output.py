@@ -1,0 +1,73 @@
+"""Results to stdout and notes to stderr: coloured on a terminal, plain in a pipe."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+from typing import Literal, TextIO
+
+import click
+
+from forage.core.errors import ForageError
+from forage.core.text import one_line, printable
+
+Look = Literal["plain", "markdown", "report", "settings", "diff"]
+
+
+def use_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def is_coloured(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def show(text: str, look: Look = "plain") -> None:
+    text = printable(text)
+    if not text:
+        return
+    text = text.removesuffix("\n")
+    if look != "plain" and is_coloured(sys.stdout):
+        from forage.faces.cli import terminal
+
+        terminal.paint(text, look)
+    else:
+        sys.stdout.write(f"{text}\n")
+    sys.stdout.flush()
+
+
+def show_json(value: object) -> None:
+    sys.stdout.write(json.dumps(value, ensure_ascii=False, indent=2, default=str) + "\n")
+
+
+def show_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Aligned under a header on a terminal; in a pipe, tab-separated rows alone."""
+    cells = [[one_line(cell, 2000) for cell in row] for row in rows]
+    if not sys.stdout.isatty():
+        show("\n".join("\t".join(row) for row in cells))
+        return
+    widths = [max(map(len, column)) for column in zip(header, *cells, strict=True)]
+    first, *rest = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in [header, *cells])
+    click.secho(first, bold=True, color=is_coloured(sys.stdout))
+    show("\n".join(rest))
+
+
+def note(text: str) -> None:
+    click.secho(printable(text), err=True, dim=True, color=is_coloured(sys.stderr))
+
+
+def warn(text: str) -> None:
+    click.secho(printable(text), err=True, fg="yellow", color=is_coloured(sys.stderr))
+
+
+def failure(error: ForageError, as_json: bool) -> None:
+    if as_json:
+        show_json({"error": error.as_dict()})
+        return
+    label = click.style(f"Error ({error.kind}):", fg="red", bold=True)
+    click.echo(f"{label} {printable(error.message)}", err=True, color=is_coloured(sys.stderr))
+    if error.hint:
+        click.echo(printable(error.hint), err=True)

@@ -1,0 +1,137 @@
+"""The tools as an MCP server, whatever the transport."""
+
+import asyncio
+import base64
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from forage import tools
+from forage.core import ForageError, one_line
+from forage.core.version import VERSION
+from forage.service.call import Caller
+from forage.service.runtime import Runtime
+from forage.tools.schemas import definitions
+
+Request = ServerRequestContext[Any]
+_CLEAN_UP_SECONDS = 5
+_HEARTBEAT_SECONDS = 15
+
+
+class ToolServer:
+    """The config is read afresh for each request, so a change needs no restart."""
+
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
+        self._runtime = Runtime()
+        self._running: set[asyncio.Task[tools.Outcome]] = set()
+        guidelines = (line for tool in definitions().values() for line in tool.get("promptGuidelines", ()))
+        self.server: Server[Any] = Server(
+            "forage",
+            version=VERSION,
+            instructions="\n".join(["Search the web and read pages as Markdown.", *dict.fromkeys(guidelines)]),
+            on_list_tools=self._list,
+            on_call_tool=self._call,
+        )
+
+    async def aclose(self) -> None:
+        """Ends the calls still running, and waits for their child processes and files to go."""
+        for task in self._running:
+            if not task.cancelling():
+                task.cancel()
+        if self._running:
+            await asyncio.wait(self._running, timeout=_CLEAN_UP_SECONDS)
+        await self._runtime.aclose()
+
+    async def _list(
+        self, request: Request, params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        try:
+            names = tools.offered(self._runtime.call(self._caller))
+        except ForageError:
+            # With no tools listed, nobody would ever see the config error that calling one gives.
+            names = {name: name for name in definitions() if name != "x_search"}
+        return types.ListToolsResult(tools=[_described(tool, name) for tool, name in names.items()])
+
+    async def _call(self, request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            async with _progress(request) as report:
+                call = self._runtime.call(replace(self._caller, progress=report))
+                tool = _canonical(params.name, call.calls.names)
+                # The SDK cancels at every await, which would cut clean-up short; a task of ours is cancelled once.
+                task = asyncio.ensure_future(tools.run(call, tool, params.arguments or {}))
+                self._running.add(task)
+                task.add_done_callback(self._running.discard)
+                try:
+                    outcome = await asyncio.shield(task)
+                finally:
+                    if not task.cancelling():
+                        task.cancel()
+        except ForageError as error:
+            return types.CallToolResult(
+                content=[types.TextContent(text=f"Error ({error.kind}): {error}")],
+                is_error=True,
+                _meta={"forage/error": error.as_dict()},
+            )
+        images = [
+            types.ImageContent(data=base64.b64encode(image.data).decode(), mime_type=image.mime_type)
+            for image in outcome.images
+        ]
+        return types.CallToolResult(
+            content=[types.TextContent(text=outcome.text), *images], structured_content=outcome.structured
+        )
+
+
+def _described(tool: str, name: str) -> types.Tool:
+    definition = definitions()[tool]
+    return types.Tool(
+        name=name,
+        title=definition["label"],
+        description=definition["description"],
+        input_schema=definition["parameters"],
+        output_schema=definition["outputSchema"],
+        annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=tool != "web_read"),
+    )
+
+
+def _canonical(name: str, names: Mapping[str, str]) -> str:
+    for tool, configured in names.items():
+        if configured == name:
+            return tool
+    known = ", ".join(names.values())
+    raise MCPError(
+        types.INVALID_PARAMS, f"There is no tool called {one_line(name, 80)!r}. The tools are {known}."
+    )
+
+
+@asynccontextmanager
+async def _progress(request: Request) -> AsyncIterator[Callable[[str], None]]:
+    """A callback, safe in any thread, whose texts reach the client in order."""
+    loop = asyncio.get_running_loop()
+    texts: asyncio.Queue[str] = asyncio.Queue()
+
+    async def forward() -> None:
+        text = "Working"
+        for step in count(1):
+            # Clients give up on a call that is silent for a minute, as a clone or a written answer can be.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_HEARTBEAT_SECONDS):
+                    text = await texts.get()
+            await request.session.report_progress(step, message=text)
+
+    def report(text: str) -> None:
+        loop.call_soon_threadsafe(texts.put_nowait, text)
+
+    forwarding = asyncio.ensure_future(forward())
+    try:
+        yield report
+    finally:
+        # A client that has gone away makes it fail, which is no fault of the call's.
+        if not forwarding.cancel():
+            forwarding.exception()

@@ -1,0 +1,3 @@
+from tests.support.command import forage
+
+__all__ = ["forage"]
