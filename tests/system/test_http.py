@@ -196,3 +196,16 @@ async def test_a_custom_authority_is_trusted_for_its_names_only(http, authority,
         assert (
             "ca_file" in (await failure(http().get(f"https://origin.test:{site.port}/", browser=True))).hint
         )
+
+
+async def test_a_browser_connection_is_reused_after_failed_handshakes_beside_it(http, authority):
+    with Web(authority.server("origin.test")) as site:
+        site.reply("/", "ok")
+        for _ in range(30):
+            await http().transport.close()
+            site.requests.clear()
+            await http().get(f"https://origin.test:{site.port}/", browser=True, timeout=20)
+            for _ in range(2):
+                await failure(http().get(f"https://other.test:{site.port}/", browser=True, timeout=20))
+            await http().get(f"https://origin.test:{site.port}/", browser=True, timeout=20)
+            assert len({request.client_port for request in site.requests}) == 1

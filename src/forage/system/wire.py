@@ -90,11 +90,13 @@ class Wire:
 def _set_request(curl: Curl, request: Outgoing, cleanup: ExitStack) -> None:
     if request.browser:
         curl.impersonate(DEFAULT_CHROME)
+        # Real ECH would have libcurl ask DNS about the host by itself. The handshake looks the same.
+        curl.setopt(CurlOpt.ECH, "grease")
     curl.setopt(CurlOpt.URL, request.url.href)
     curl.setopt(CurlOpt.PROTOCOLS_STR, "http,https")
     # Otherwise plain HTTP asks for an h2c upgrade, which some servers accept and then mishandle.
     curl.setopt(CurlOpt.HTTP_VERSION, CurlHttpVersion.V2TLS)
-    curl.setopt(CurlOpt.PIPEWAIT, request.url.scheme == "https")
+    # PIPEWAIT stays off: it can wait for ever on an idle connection that libcurl takes for half open.
     curl.setopt(CurlOpt.HTTP_CONTENT_DECODING, 0)
     curl.setopt(CurlOpt.COOKIEFILE, "")
     for cookie in request.cookies:
