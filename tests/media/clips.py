@@ -24,7 +24,8 @@ def shown_times(images):
     """The second that each frame shows, by its brightness."""
     assert {image.mime_type for image in images} == {"image/jpeg"}
     pictures = b"".join(image.data for image in images)
-    grey = ("-vf", "scale=1:1:flags=area", "-pix_fmt", "gray", "-f", "rawvideo", "-")
+    # Scaled in one step from a large picture, ffmpeg converts the range of levels twice.
+    grey = ("-vf", "crop=32:32,scale=1:1:flags=area", "-pix_fmt", "gray", "-f", "rawvideo", "-")
     return [level * 219 / 255 / 5 for level in ffmpeg("-f", "jpeg_pipe", "-i", "-", *grey, stdin=pictures)]
 
 

@@ -45,7 +45,9 @@ async def test_the_page_limit_and_keeping_the_original_are_settings(client, conf
     (tmp_path / "saved").write_bytes(SHEETS)
     page = await client.fetch(tmp_path / "saved")
     assert 'pages "3-4"' in page.text
-    assert [path.read_bytes() for path in Path(page.path).parent.glob("*.pdf")] == [SHEETS]
+    original = Path(page.path).with_suffix(".pdf")
+    assert original.read_bytes() == SHEETS
+    assert str(original) in page.text
 
 
 async def test_the_parser_s_errors_keep_their_kind(client, web):
@@ -141,7 +143,7 @@ async def test_a_feed_and_a_caption_file_are_known_by_content(client, web):
     feed = "<rss><channel><title>News</title><item><title>One</title><link>/1</link></item></channel></rss>"
     assert f"## One\n\n{web.url('/1')}" in (await client.fetch(web.reply("/feed", feed))).markdown
     captions = "WEBVTT\n\n01:02.000 --> 01:03.000\nHello.\n"
-    assert (await client.fetch(web.reply("/c", captions, type="text/plain"))).markdown == "[1:02] Hello.\n"
+    assert (await client.fetch(web.reply("/c", captions, type="text/plain"))).markdown == "[1:02] Hello."
 
 
 @pytest.mark.parametrize("reader", ["pdf", "image", "video"])

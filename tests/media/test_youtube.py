@@ -150,9 +150,19 @@ async def test_title_chapters_and_the_human_transcript(client, youtube, web):
     assert page.markdown == (
         "# A talk\n\nTalks · 2026-03-04 · 0:40 · human captions (en-GB)\n\n"
         "## Intro (0:00)\n\n[0:01] Hello there.\n\n## Main (0:20)\n\n[0:25] No. No.\n\n"
-        "## Description\n\nSlides below.\n\\# Not a heading\n"
+        "## Description\n\nSlides below.\n\\# Not a heading"
     )
     assert [request.path for request in web.requests] == ["/human"]
+
+
+async def test_a_transcript_never_passes_through_the_working_folder(
+    client, youtube, web, tmp_path, monkeypatch
+):
+    (folder := tmp_path / "project").mkdir()
+    monkeypatch.chdir(folder)
+    untouched = folder.stat().st_mtime_ns
+    assert "Hello there." in (await client.fetch(URL)).text
+    assert folder.stat().st_mtime_ns == untouched
 
 
 async def test_ytdlp_is_given_a_rebuilt_address(client, youtube, web, configure):

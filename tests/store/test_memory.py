@@ -122,7 +122,7 @@ def test_the_index_follows_files_that_others_add_and_remove(store, tmp_path):
     ],
 )
 def test_a_damaged_index_is_rebuilt(store, damage):
-    page, index = save(store, ZEBRA), store.root / "index.sqlite"
+    page, index = save(store, ZEBRA), store.root / "forage-index.sqlite"
     found(store, "zebra")
     index.write_bytes(damaged := damage(index.read_bytes()))
 

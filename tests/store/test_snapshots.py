@@ -117,7 +117,7 @@ def test_an_id_cannot_leave_the_store(store, id):
 
 def test_an_ambiguous_prefix_names_the_candidates(store):
     saved = save(store, "Text")
-    saved.path.with_stem(saved.id[:4] + "0" * 8).write_text("Other")
+    saved.path.with_stem(saved.id[:4] + "0" * 8).write_bytes(saved.path.read_bytes())
     assert saved.id in failure(store.load, saved.id[:4]).message
 
 
@@ -177,9 +177,13 @@ def test_another_programs_files_are_neither_listed_nor_pruned(store):
     save(store, "Text")
     store.record_search({"query": "q"})
     names = (f"pages/{'a' * 64}.md", f"pages/{'a' * 64}.json", "pages/notes.md", "searches/0123456789ab.json")
+    names += ("pages/0123456789ab.md", "pages/abcdef012345.json", "pages/abcdef012345.png", "index.sqlite")
     for name in names:
-        (store.root / name).write_text("{}")
+        (store.root / name).write_text('{"about": "zebras"}')
     age(store.root, 1000)
 
+    assert store.search("zebras", limit=5) == []
+    with pytest.raises(ForageError, match="has nothing"):
+        store.remove("0123456789ab")
     assert len(store.prune(older_than=0)) == 2
     assert all((store.root / name).exists() for name in names)

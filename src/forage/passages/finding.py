@@ -10,6 +10,7 @@ from forage.passages.units import Unit
 _CONTEXT_LINES = 2
 _CONTEXT_CHARS = 200
 _LONG_LINE = 1000
+_WHOLE_CODE = 600
 _QUOTES = {"'": "['‘’]", "’": "['‘’]", "‘": "['‘’]", '"': '["“”]', "“": '["“”]', "”": '["“”]'}
 
 
@@ -59,9 +60,21 @@ def contexts(layout: Layout, found: list[tuple[int, int, int]], limit: int) -> I
                 if layout.heading_over(end) is not heading:
                     break
                 end += 1
+            start, end = _at_block_edges(layout, line, start, end, last.end if last else 0, limit)
             while start < line and not layout.lines[start].strip():
                 start += 1
             while end > line + 1 and not layout.lines[end - 1].strip():
                 end -= 1
             last = Unit(start, end, heading)
         yield last
+
+
+def _at_block_edges(
+    layout: Layout, line: int, start: int, end: int, floor: int, limit: int
+) -> tuple[int, int]:
+    """Short code around the match comes whole; other code and tables beside it stay out."""
+    own, first, last = (layout.block_at(at) for at in (line, start, end - 1))
+    if own and own.opening:
+        short = own.kind == "code" and layout.size(own.start, own.end) <= min(_WHOLE_CODE, limit)
+        return (max(own.start, floor), own.end) if short else (max(start, own.start), min(end, own.end))
+    return first.end if first and first.opening else start, last.start if last and last.opening else end

@@ -14,6 +14,10 @@ _TABLE_RULE = re.compile(r"[ \t>]*+(?=.*\|)(?=.*-)[-:| \t]+$")
 _PAGE = re.compile(r"<!-- (page \d+) -->$")
 _TIME = re.compile(r"\[((?:\d+:)?\d+:\d\d)\] ")
 LINK_TARGET = re.compile(r"\]\((?:[^()\s]++|\([^()\s]*+\))*+(?: \"[^\"\n]*+\")?\)")
+# An entry of a reference page: list items that open with code, above an indented description.
+_TERM = re.compile(r"( *)[-*] (?:\*\*)?\[?`")
+_TERM_LEVEL = 7
+_MAX_SYNONYMS = 4
 _MAX_TITLE = 400
 
 
@@ -28,13 +32,20 @@ class Block(NamedTuple):
 
 @dataclass(slots=True)
 class Heading:
-    """`start` to `end` is the whole section, with its subsections."""
+    """`start` to `end` is the whole section, with its subsections.
+
+    The term of a reference entry, such as a function or an option, counts as a heading below all others.
+    """
 
     level: int
     title: str
     start: int
     end: int
     parent: "Heading | None" = None
+
+    @property
+    def is_term(self) -> bool:
+        return self.level >= _TERM_LEVEL
 
     @property
     def path(self) -> tuple[str, ...]:
@@ -48,6 +59,7 @@ class Layout:
         self.headings: list[Heading] = []
         # Each PDF page's or transcript paragraph's first line, and its name.
         self.places: list[tuple[int, str]] = []
+        self._open: Heading | None = None
         self._offsets = [0, *accumulate(len(line) + 1 for line in self.lines)]
         self._parse()
 
@@ -67,7 +79,10 @@ class Layout:
 
     def heading_over(self, line: int) -> Heading | None:
         at = bisect_right(self._heading_starts, line) - 1
-        return self.headings[at] if at >= 0 else None
+        heading = self.headings[at] if at >= 0 else None
+        while heading and heading.end <= line:
+            heading = heading.parent
+        return heading
 
     def place_of(self, line: int) -> str:
         at = bisect_right(self.places, line, key=lambda place: place[0]) - 1
@@ -95,6 +110,8 @@ class Layout:
             if not lines[at].strip():
                 at += 1
                 continue
+            if self._leaves_term(lines[at]):
+                self._close(_TERM_LEVEL + _indent(lines[at]), at)
             block = self._marked_block(at) or self._underlined(at) or self._text(at)
             self.blocks.append(block)
             at = block.end
@@ -104,7 +121,7 @@ class Layout:
         if ("```" in line or "~~~" in line) and (fence := _FENCE.match(line)):
             return self._code(at, fence)
         if "#" in line and (heading := _HEADING.match(line)):
-            self._add_heading(len(heading[1]), line[heading.end() :], at)
+            self._add_heading(len(heading[1]), plain_title(line[heading.end() :]), at)
             return Block("heading", at, at + 1)
         if "|" in line and self._starts_table(at):
             end = at + 2
@@ -114,7 +131,28 @@ class Layout:
         if line.startswith("<!--") and (page := _PAGE.match(line.rstrip())):
             self.places.append((at, page[1]))
             return Block("page", at, at + 1)
+        if "`" in line and (end := self._terms_end(at)):
+            # A signature's parameters would swamp its name.
+            names = (
+                re.sub(r"(?<=\w)\(.*", "", plain_title(term.lstrip()[2:])) for term in self.lines[at:end]
+            )
+            self._add_heading(_TERM_LEVEL + _indent(line), ", ".join(dict.fromkeys(names)), at)
+            return Block("heading", at, end)
         return None
+
+    def _terms_end(self, at: int) -> int:
+        """The line after the terms that begin at `at`, or 0 when none does."""
+        lines, end = self.lines, at
+        while end < min(len(lines), at + _MAX_SYNONYMS) and _TERM.match(lines[end]):
+            if _indent(lines[end]) != _indent(lines[at]) or len(lines[end]) > 2 * _MAX_TITLE:
+                return 0
+            end += 1
+        described = at < end < len(lines) - 1 and not lines[end].strip() and lines[end + 1].strip()
+        return end if described and _indent(lines[end + 1]) > _indent(lines[at]) else 0
+
+    def _leaves_term(self, line: str) -> bool:
+        term = self._open
+        return term is not None and term.is_term and _TERM_LEVEL + _indent(line) <= term.level
 
     def _starts_table(self, at: int) -> bool:
         return at + 1 < len(self.lines) and bool(_TABLE_RULE.match(self.lines[at + 1].rstrip()))
@@ -141,7 +179,7 @@ class Layout:
         title = self.lines[at].strip()
         if rule[1] == "~" and (len(title) != len(rule[0].strip()) or len(title) < 5):
             return None
-        self._add_heading("=-~".index(rule[1]) + 1, title, at)
+        self._add_heading("=-~".index(rule[1]) + 1, plain_title(title), at)
         return Block("heading", at, at + 2)
 
     def _text(self, at: int) -> Block:
@@ -155,17 +193,26 @@ class Layout:
                 or ("|" in line and self._starts_table(end))
                 or (line[0] == "<" and _PAGE.match(line.rstrip()))
                 or (line[0] == "[" and _TIME.match(line))
+                or ("`" in line and self._terms_end(end))
+                or self._leaves_term(line)
             ):
                 break
             end += 1
         return Block("text", at, end)
 
-    def _add_heading(self, level: int, source: str, at: int) -> None:
-        parent = self.headings[-1] if self.headings else None
-        while parent and parent.level >= level:
-            parent.end = at
-            parent = parent.parent
-        self.headings.append(Heading(level, plain_title(source), at, len(self.lines), parent))
+    def _add_heading(self, level: int, title: str, at: int) -> None:
+        self._close(level, at)
+        self._open = Heading(level, title, at, len(self.lines), self._open)
+        self.headings.append(self._open)
+
+    def _close(self, level: int, at: int) -> None:
+        while self._open and self._open.level >= level:
+            self._open.end = at
+            self._open = self._open.parent
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
 
 
 def plain_title(source: str) -> str:

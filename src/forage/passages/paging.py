@@ -63,12 +63,24 @@ def _stop(layout: Layout, start: Position, end: int, room: int, whole: int) -> P
             line = block.start
         else:
             return Position(line - 1 if block.closing and line == block.end - 1 > start.line + 1 else line)
+    line = _before_introduction(layout, start.line, line, whole)
     return Position(_before_headings(layout, start.line, line))
 
 
 def _inside_line(layout: Layout, line: int, column: int, room: int) -> Position:
     stop = cut_point(layout.lines[line], column, room)
     return Position(line, stop) if stop < len(layout.lines[line]) else Position(line + 1)
+
+
+def _before_introduction(layout: Layout, start: int, line: int, whole: int) -> int:
+    """A sentence that ends in a colon belongs on the page with what it introduces, if both fit there."""
+    block, lead = layout.block_at(line), layout.block_at(line - 1) or layout.block_at(line - 2)
+    if not (
+        block and lead and lead.kind == "text" and start < lead.start and lead.end <= block.start == line
+    ):
+        return line
+    introduces = layout.lines[lead.end - 1].rstrip().endswith((":", "："))
+    return lead.start if introduces and layout.size(lead.start, block.end) <= whole else line
 
 
 def _before_headings(layout: Layout, start: int, line: int) -> int:

@@ -89,9 +89,10 @@ def _from_line(layout: Layout, line: int) -> Section | None:
     while line + 1 < len(layout.lines) and not layout.lines[line].strip():
         line += 1
     heading = layout.heading_over(line)
-    if heading and heading.start == line:
+    if heading and (heading.start == line or heading.is_term):
         return Section(line, heading.end)
-    return Section(line, next((h.start for h in layout.headings if h.start > line), len(layout.lines)))
+    later = (h.start for h in layout.headings if h.start > line and not h.is_term)
+    return Section(line, next(later, len(layout.lines)))
 
 
 def _seconds(text: str) -> int | None:

@@ -26,6 +26,11 @@ class Unit:
     columns: tuple[int, int] | None = None
     lead: int = 0
 
+    @property
+    def reached(self) -> tuple[int, int]:
+        """The line and column just after it."""
+        return (self.start, self.columns[1]) if self.columns else (self.end, 0)
+
     def text(self, layout: Layout) -> str:
         if self.columns:
             return layout.lines[self.start][self.columns[0] : self.columns[1]]

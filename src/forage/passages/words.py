@@ -36,7 +36,13 @@ class _Folding(dict[int, str]):
 
 
 _FOLDING = _Folding()
-_ASCII_FOLDING = bytes(ord(_FOLDING[code]) for code in range(128)).ljust(256)
+_ASCII_FOLDING = bytes(ord(_FOLDING[code]) if code < 128 else code for code in range(256))
+# The table costs ten times as much as skipping, and leaves the commonest small letters of each script alone.
+_CHANGING = re.compile(
+    "[^\0-\x7f\u03b1-\u03c1\u03c3-\u03c9\u0430-\u0438\u043a-\u044f\u05d0-\u05ea\u0627\u0628\u062a-\u063a"
+    "\u0641-\u0648\u064a\u0905-\u0928\u092a-\u0930\u0935-\u0939\u093e-\u094d\u0e01-\u0e32\u0e34-\u0e3a"
+    "\u0e40-\u0e4e\u3041-\u3096\u30a1-\u30fa\u4e00-\u9fff\uac00-\ud7a3]+"
+)
 
 
 def fold(text: str) -> str:
@@ -45,7 +51,8 @@ def fold(text: str) -> str:
         return b" ".join(text.encode().translate(_ASCII_FOLDING).split()).decode()
     # Only half-width kana need the slow form, to join their voicing marks; the table does the rest.
     form: Literal["NFC", "NFKC"] = "NFKC" if "ﾞ" in text or "ﾟ" in text else "NFC"
-    return " ".join(unicodedata.normalize(form, text).translate(_FOLDING).split())
+    small = unicodedata.normalize(form, text).lower().encode(errors="replace").translate(_ASCII_FOLDING)
+    return " ".join(_CHANGING.sub(lambda run: run[0].translate(_FOLDING), small.decode()).split())
 
 
 def visible(markdown: str) -> str:

@@ -9,6 +9,8 @@ from forage.passages.selection import Seen, select
 from forage.passages.units import Unit
 from forage.replies.sheet import Sheet
 
+_CUT = ", block cut"
+
 
 @dataclass(frozen=True)
 class Excerpts:
@@ -38,6 +40,9 @@ class Excerpts:
         where = f"lines {first}-{last}" if last > first else f"line {first}"
         if run.columns:
             where += f", columns {run.columns[0] + 1}-{run.columns[1]}"
+        # A cut block is given its fences, and would pass for a whole one.
+        if any(self.layout.surround(run.start, run.end)):
+            where += _CUT
         if place := self.layout.place_of(run.start):
             where += f", {place}"
         return f"[{where}{self._path(run)}]"
@@ -48,7 +53,11 @@ class Excerpts:
             heading = heading.parent
         titles = list(heading.path) if heading else []
         top = self.layout.headings[0] if titles else None
-        if top and len(titles) > 1 and top.end == len(self.layout.lines):
+        if (
+            top
+            and (top.start == 0 or (top.level == 1 and len(titles) > 1))
+            and top.end == len(self.layout.lines)
+        ):
             del titles[0]  # It names the whole page.
         limit = min(140, self.room // 6)
         while len(titles) > 1 and len(" > ".join(titles)) > limit:
@@ -102,8 +111,7 @@ def find_view(sheet: Sheet, text: str, start: int, column: int, end: int, budget
         else:
             shown.append(unit)
 
-    reached = (shown[-1].start, shown[-1].columns[1]) if shown[-1].columns else (shown[-1].end, 0)
-    rest = [(line, at) for line, at, length in found[1:] if (line, at + length) > reached]
+    rest = [(line, at) for line, at, length in found[1:] if (line, at + length) > shown[-1].reached]
     summary = f"{len(found):,} matches" if len(found) > 1 else "1 match"
     if not rest:
         return frame.around(excerpts.text(shown), f"{summary}.")

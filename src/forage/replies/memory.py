@@ -1,7 +1,8 @@
 """The best passages of several snapshots under one budget."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from forage.core import Snapshot, one_line
 from forage.passages.layout import Layout
@@ -12,25 +13,38 @@ from forage.replies.excerpts import Excerpts
 from forage.replies.frame import FENCE_COST, fence
 
 _SMALLEST_SHARE = 700
+_LEFT_OUT_COST = 32
 
 
-def passages_of(page: Snapshot, question: str, room: int, seen: Seen) -> tuple[str, int]:
-    """The labelled passages that `seen` does not hold yet, and the first one's line."""
+class Quotation(NamedTuple):
+    """Labelled passages, the first one's line, and the count of matches that found no room."""
+
+    text: str
+    line: int
+    left_out: int = 0
+
+
+def passages_of(page: Snapshot, question: str, room: int, seen: Seen) -> Quotation:
+    """The best passages that `seen` does not hold yet."""
     excerpts = Excerpts(Layout(page.document.markdown), page.first_line, room)
     runs = excerpts.best(question, seen=seen)
-    return excerpts.text(runs), page.first_line + (runs[0].start if runs else 0)
+    return Quotation(excerpts.text(runs), page.first_line + (runs[0].start if runs else 0))
 
 
-def matches_of(page: Snapshot, text: str, room: int, seen: Seen) -> tuple[str, int]:
+def matches_of(page: Snapshot, text: str, room: int, seen: Seen) -> Quotation:
     from forage.passages.finding import contexts, matches
 
     layout = Layout(page.document.markdown)
     excerpts, runs = Excerpts(layout, page.first_line, room), []
-    for unit in contexts(layout, matches(layout, text, 0, len(layout.lines)), max(1, room * 3 // 4 - 50)):
+    found = matches(layout, text, 0, len(layout.lines))
+    for unit in contexts(layout, found, max(1, room * 3 // 4 - 50)):
         if (room := room - len(excerpts.show(unit)) - 2) < 0:
             break
         runs.append(unit)
-    return excerpts.text(runs), page.first_line + (runs[0].start if runs else 0)
+    if not runs:
+        return Quotation("", 0)
+    left_out = sum((line, at + length) > runs[-1].reached for line, at, length in found)
+    return Quotation(excerpts.text(runs), page.first_line + runs[0].start, left_out)
 
 
 def render_memory(
@@ -38,7 +52,7 @@ def render_memory(
 ) -> tuple[str, list[Snapshot]]:
     """The reply to a search of the store, and the pages that it quotes."""
     quoted: list[Snapshot] = []
-    choose: Callable[[Snapshot, str, int, Seen], tuple[str, int]] = matches_of if literal else passages_of
+    choose = matches_of if literal else passages_of
 
     def build(room: int) -> str:
         quoted.clear()
@@ -48,15 +62,16 @@ def render_memory(
         for at, page in enumerate(pages):
             # The best page gets twice the share of each other one.
             share = min(room, max(_SMALLEST_SHARE, room * (1 if at else 2) // (len(pages) - at + (not at))))
-            caption = f"id {page.id}, fetched {time.strftime('%Y-%m-%d', time.gmtime(page.fetched))}:"
+            caption = f"id {page.id}, fetched {time.strftime('%Y-%m-%d', time.gmtime(page.fetched))}"
             source = filter(None, (page.url, page.document.title))
             head = "\n".join(one_line(row, max(20, min(200, share // 6))) for row in source)
-            spare = share - len(caption) - len(head) - FENCE_COST - 4
+            spare = share - len(caption) - len(head) - FENCE_COST - 5 - literal * _LEFT_OUT_COST
             if spare < 100 and parts:
                 break
-            text, line = choose(page, question, max(1, spare), seen)
+            text, line, left_out = choose(page, question, max(1, spare), seen)
             if text:
-                parts.append(caption + "\n" + fence(f"{head}\n\n{text}".lstrip("\n")))
+                caption += f", {left_out:,} more matches not shown" if left_out else ""
+                parts.append(caption + ":\n" + fence(f"{head}\n\n{text}".lstrip("\n")))
                 room -= len(parts[-1]) + 1
                 onward = onward or _onward(calls, page.id, line)
                 quoted.append(page)

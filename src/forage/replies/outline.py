@@ -6,11 +6,18 @@ from forage.replies.frame import FENCE_COST, fence
 from forage.replies.sheet import Sheet
 
 _SIGNPOSTS = 20
+# A shorter reference entry is not worth a row.
+_SMALLEST_ENTRY = 600
 
 
 def outline(sheet: Sheet, start: int, end: int, room: int) -> str:
     """The headings of lines `start` to `end`, as deep as fits in `room`; empty when there are none."""
-    headings = [heading for heading in sheet.layout.headings if start <= heading.start < end]
+    headings = [
+        heading
+        for heading in sheet.layout.headings
+        if start <= heading.start < end
+        and not (heading.is_term and sheet.layout.size(heading.start, heading.end) < _SMALLEST_ENTRY)
+    ]
     if len(headings) < 2:
         headings = _signposts(sheet.layout, start, end) or headings
     advice = "; read one with `section` or `line`" if sheet.snapshot.id else ""
@@ -22,7 +29,8 @@ def outline(sheet: Sheet, start: int, end: int, room: int) -> str:
     rows: dict[int, str] = {}
     for heading in sorted(headings, key=lambda h: -sheet.layout.size(h.start, h.end)):
         size = _rounded(sheet.layout.size(heading.start, heading.end))
-        row = f"{sheet.number(heading.start)} {'#' * heading.level} {one_line(heading.title, 70)} ({size})"
+        mark = "-" if heading.is_term else "#" * heading.level
+        row = f"{sheet.number(heading.start)} {mark} {one_line(heading.title, 70)} ({size})"
         if (room := room - len(row) - 1) < 0:
             break
         rows[heading.start] = row

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from forage.core import Snapshot, one_line
-from forage.passages.layout import Layout, plain_title
+from forage.passages.layout import Layout
 from forage.replies.calls import Calls
 from forage.replies.frame import FENCE_COST, fence
 
 _LONGEST_SUMMARY = 60
+_BYLINE_CHARS = 300
 _LONGEST_REPEATED_ARGUMENT = 80
 
 
@@ -75,18 +76,27 @@ class Sheet:
     def _head(self, start: int) -> list[str]:
         document = self.snapshot.document
         rows = [one_line(self.snapshot.url, 500)]
-        first = self.layout.lines[0]
-        if not (start == 0 and first.startswith("#") and plain_title(first.lstrip("#")) == document.title):
+        first = self.layout.headings[0] if self.layout.headings else None
+        shown = start == 0 and first and self.layout.size(0, first.start) < _BYLINE_CHARS
+        if not (first and shown and _letters(first.title) == _letters(document.title)):
             rows.append(one_line(document.title, 200))
         if start <= 0:
-            rows.append(", ".join(one_line(fact, 80) for fact in (document.author, document.date) if fact))
+            opening = document.markdown[:_BYLINE_CHARS] if start == 0 else ""
+            facts = (fact for fact in (document.author, document.date) if fact and fact not in opening)
+            rows.append(", ".join(one_line(fact, 80) for fact in facts))
         return rows
 
     def _notes(self, start: int) -> list[str]:
         notes = [*self.notes, *self.snapshot.document.notes]
         if self.snapshot.via and start <= 0:
             notes.append(f"Read via {self.snapshot.via}.")
+        if self.snapshot.original and start <= 0:
+            notes.append(f"The original is kept as {self.snapshot.original}")
         return [one_line(note, 1000) for note in dict.fromkeys(notes)]
+
+
+def _letters(title: str) -> str:
+    return "".join(filter(str.isalnum, title))
 
 
 def _within(rows: list[str], room: int) -> str:

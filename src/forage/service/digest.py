@@ -70,7 +70,7 @@ def _share_out(query: str, urls: Sequence[str], pages: list[Snapshot | str], roo
             results.append(SourceText(url, failure=page))
             continue
         share, repeats = min(room, max(_SMALLEST_SHARE, room // waiting)), seen.repeats
-        text = passages_of(page, query, share, seen)[0]
+        text = passages_of(page, query, share, seen).text
         room, waiting = room - len(text), waiting - 1
         if text:
             failure = ""

@@ -58,14 +58,13 @@ class Folders:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.pages = root / "pages"
-        self.originals = root / "originals"
         self.urls = root / "urls"
         self.searches = root / "searches"
         self.sessions = root / "sessions"
         self.clones = root / "clones"
         self.state = root / "state"
         self.staging = root / "staging"
-        self.index = root / "index.sqlite"
+        self.index = root / "forage-index.sqlite"
         self._marker = root / "store.json"
 
     def reading(self) -> AbstractContextManager[None]:

@@ -140,6 +140,8 @@ def _add(db: sqlite3.Connection, folders: Folders, id: str) -> None:
     if db.execute("SELECT 1 FROM pages WHERE id = ?", (id,)).fetchone():
         return  # Another process has just done it.
     try:
+        if not snapshots.is_ours(folders, id):
+            return
         page = snapshots.read(folders, id)
     except (OSError, ForageError):
         return  # One unreadable file must not hide the others.

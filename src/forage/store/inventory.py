@@ -85,7 +85,8 @@ def entries(folders: Folders, kinds: tuple[EntryKind, ...], session: str) -> lis
     for kind in kinds:
         for id in listers[kind](folders):
             with suppress(FileNotFoundError):  # Another process removed it meanwhile.
-                found.append(describe(folders, kind, id, used))
+                if kind != "page" or snapshots.is_ours(folders, id):
+                    found.append(describe(folders, kind, id, used))
     return sorted(found, key=lambda entry: (not entry.in_session, -entry.time, -entry.used))
 
 
@@ -108,11 +109,9 @@ def tidy(folders: Folders) -> None:
             if time.time() - clone.stat().st_mtime > 86_400 and clone.is_dir() and not clone.is_symlink():
                 _remove_tree(clone)
     pages = set(page_ids(folders))
+    orphans = (id for id in ids_in(folders.pages, ".json") if id not in pages)
     leftovers = [
-        folder / name
-        for folder in (folders.pages, folders.originals)
-        for name in names_in(folder)
-        if snapshots.is_companion(name) and name.partition(".")[0] not in pages
+        path for id in orphans if snapshots.is_ours(folders, id) for path in _page_files(folders, id)
     ]
     for name in names_in(folders.urls):
         visit = addresses.read_visit(folders.urls / name)

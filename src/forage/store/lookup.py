@@ -29,14 +29,15 @@ def resolve(folders: Folders, reference: str, *, clones: bool = False) -> tuple[
 
 
 def _by_name(folders: Folders, name: str) -> tuple[EntryKind, str] | None:
-    if snapshots.page_path(folders, name).is_file():
+    if snapshots.page_path(folders, name).is_file() and snapshots.is_ours(folders, name):
         return "page", name
-    if searches.record_path(folders, name).is_file():
+    if name.startswith(searches.ID_PREFIX) and searches.record_path(folders, name).is_file():
         return "search", name
     if len(name) < _SHORTEST_PREFIX:
         return None
     found: list[tuple[EntryKind, str]] = []
-    found += [("page", id) for id in inventory.page_ids(folders) if id.startswith(name)]
+    pages = (id for id in inventory.page_ids(folders) if id.startswith(name))
+    found += [("page", id) for id in pages if snapshots.is_ours(folders, id)]
     found += [("search", id) for id in inventory.search_ids(folders) if id.startswith(name)]
     if len(found) > 1:
         some = ", ".join(sorted(id for _, id in found)[:5])

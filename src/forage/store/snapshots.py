@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from forage.core import Document, Reading, Snapshot, one_line, printable
-from forage.store.folders import FORMAT, ID_LENGTH, Folders, check_format, digest, read_json
+from forage.store.folders import FORMAT, Folders, check_format, digest, read_json
 
 _FRONT_MATTER = re.compile(r"---\n(format: \d+\n(?:\w+: .*\n)*)---\n")
-_SUFFIX = re.compile(r"\.\w{1,10}", re.ASCII)
+_ORIGINAL_SUFFIXES = (".pdf", ".bin")
 _HEAD_BYTES = 32_768
 
 
@@ -37,12 +37,13 @@ def write(folders: Folders, url: str, variant: str, reading: Reading) -> Snapsho
     document = reading.document
     sidecar = {"variant": variant, "notes": list(document.notes), "anchors": dict(document.anchors)}
     if reading.original is not None:
-        suffix = reading.original_suffix if _SUFFIX.fullmatch(reading.original_suffix) else ".bin"
+        suffix = reading.original_suffix if reading.original_suffix in _ORIGINAL_SUFFIXES else ".bin"
         sidecar["original"] = suffix
-        if not (original := folders.originals / f"{id}{suffix}").exists():
+        if not (original := folders.pages / f"{id}{suffix}").exists():
             folders.put(original, reading.original)
     # The Markdown comes last: once it exists, so does everything that it needs.
-    if not intact or not sidecar_path(folders, id).exists():
+    gains_original = stored is not None and stored.original is None and reading.original is not None
+    if not intact or gains_original or not sidecar_path(folders, id).exists():
         folders.put_json(sidecar_path(folders, id), sidecar)
     if not intact:
         text = f"{_front_matter(url, reading)}{markdown}\n"
@@ -114,12 +115,16 @@ def read_original(folders: Folders, id: str) -> Path | None:
 
 def _original(folders: Folders, id: str, sidecar: dict[str, Any]) -> Path | None:
     suffix = str(sidecar.get("original"))
-    return folders.originals / f"{id}{suffix}" if _SUFFIX.fullmatch(suffix) else None
+    return folders.pages / f"{id}{suffix}" if suffix in _ORIGINAL_SUFFIXES else None
 
 
-def is_companion(name: str) -> bool:
-    """Is this the name of a sidecar or an original, rather than of a file that the user put here?"""
-    return bool(re.fullmatch(rf"[0-9a-f]{{{ID_LENGTH}}}\.\w+", name))
+def is_ours(folders: Folders, id: str) -> bool:
+    """Another program may name its files as we do. Of a damaged snapshot, one of the two parts will tell."""
+    if "format" in read_json(sidecar_path(folders, id)):
+        return True
+    with suppress(FileNotFoundError):
+        return "fetched" in read_fields(page_path(folders, id))
+    return False
 
 
 def fetched_time(fields: dict[str, str], path: Path) -> float:

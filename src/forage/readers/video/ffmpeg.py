@@ -96,7 +96,9 @@ async def frame(clip: Clip, offset: float, side: int, ctx: Context) -> bytes:
     lead = min(offset, 15.0) if clip.container.demuxer in ("mpeg", "mpegts") else 0.0
     # A seek gives the next frame, and there is none in the last moments.
     exact = ["-ss", f"{offset - lead:.3f}", *clip.input, "-ss", f"{lead:.3f}", "-frames:v", "1", "-vf", fit]
-    last = ["-noaccurate_seek", "-ss", f"{offset - lead:.3f}", *clip.input, "-vf", f"{fit},reverse"]
+    # Frames before the seek point have negative times, and would be dropped.
+    backwards = f"{fit},reverse,setpts=N"
+    last = ["-noaccurate_seek", "-ss", f"{offset - lead:.3f}", *clip.input, "-vf", backwards]
     for seek in (exact, [*last, "-frames:v", "1"]):
         done = await ctx.run(FFMPEG, ["-nostdin", "-v", "error", *seek, "-q:v", "4", *output, "-"])
         if done.stdout or done.code not in (0, 234):

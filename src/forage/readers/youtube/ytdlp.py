@@ -33,13 +33,14 @@ _FAULTS: tuple[tuple[str, Kind, str], ...] = (
     (r"HTTP Error 5\d\d", "transient", "Try again."),
     (r"PO token was not provided|HTTP Error 403", "blocked", f"{_UPDATE} {_COOKIES}"),
 )
+_REPORT = re.compile(r"ERROR|WARNING|yt-dlp\S*: error|\[download\] Got error")
 # Kept from the deadline, to return the title and chapters.
 _RESERVE_SECONDS = 5.0
 
 
 def complaint(stderr: str) -> ForageError | None:
     """The first known fault. With formats optional, even a bot wall is only a warning."""
-    lines = [line for line in stderr.splitlines() if re.match(r"ERROR|WARNING|yt-dlp\S*: error", line)]
+    lines = [line for line in stderr.splitlines() if _REPORT.match(line)]
     for pattern, kind, hint in _FAULTS:
         for line in lines:
             if re.search(pattern, line, re.IGNORECASE) and "Retrying" not in line:
@@ -101,17 +102,13 @@ async def download(track: Track, ctx: Context) -> list[Cue]:
         await ctx.offload(
             info.write_text, json.dumps({**stub, "formats": [], "subtitles": {"track": [entry]}})
         )
-        args = [
-            "--load-info-json",
-            str(info),
-            "--write-subs",
-            "--sub-langs",
-            "track",
-            "--convert-subs",
-            "none",
-        ]
+        # Only when errors are ignored does it say why a track failed.
+        args = ["--load-info-json", str(info), "--ignore-errors"]
+        args += ["--write-subs", "--sub-langs", "track", "--convert-subs", "none"]
+        # It downloads under the first name, which would otherwise lie in the user's working folder.
         template = str(folder).replace("%", "%%") + "/captions"
-        done = await _run([*args, "--output", f"subtitle:{template}"], entry["url"], ctx)
+        args += ["--output", template, "--output", f"subtitle:{template}"]
+        done = await _run(args, entry["url"], ctx)
         file = folder / f"captions.track.{entry['ext']}"
         if not file.exists():
             raise _failure(done)
