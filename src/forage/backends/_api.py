@@ -5,7 +5,10 @@ from typing import Any
 
 from forage.core import Context, ForageError, Hit, Kind, Reply, Secret, one_line
 
+Classify = Callable[[Reply], ForageError | None]
+
 _WALL_SAMPLE = 200_000
+_CHALLENGE_MARKS = (b"/cdn-cgi/challenge-platform/", b"cf_chl_")
 _KINDS: dict[str, Kind] = {
     "400": "bad_request",
     "401": "auth",
@@ -45,12 +48,12 @@ async def bearer(ctx: Context, key: Secret) -> dict[str, str]:
     return {"Authorization": f"Bearer {await ctx.secret(key)}"}
 
 
-def rejected_key(reply: Reply, ctx: Context, key: Secret) -> ForageError:
-    return ForageError(
-        "auth",
-        f"{reply.service} rejected the API key from {ctx.origin(key)} (HTTP {reply.status}).",
-        hint=f"Replace it. {key.help}",
-    )
+def needs_key(reply: Reply, key: Secret) -> ForageError | None:
+    """For a request that carried no key, at a service that also takes one."""
+    if reply.status not in (401, 403):
+        return None
+    message = f"{reply.service} refuses this request without a key (HTTP {reply.status})."
+    return ForageError("blocked", message, hint=f"Set {key.env[0]}. {key.help}")
 
 
 def used_up(reply: Reply, hint: str, wait: float | None = None) -> ForageError:
@@ -83,7 +86,9 @@ def challenge(reply: Reply) -> ForageError | None:
         return None
     from forage.extraction.html import is_bot_wall
 
-    if reply.headers.get("cf-mitigated") == "challenge" or is_bot_wall(reply.body[:_WALL_SAMPLE]):
+    page = reply.body[:_WALL_SAMPLE]
+    marked = "cf-mitigated" in reply.headers or any(mark in page for mark in _CHALLENGE_MARKS)
+    if marked or is_bot_wall(page):
         return ForageError(
             "blocked",
             f"{reply.service} answered with a bot challenge (HTTP {reply.status}).",
@@ -92,16 +97,6 @@ def challenge(reply: Reply) -> ForageError | None:
     return None
 
 
-def classifier(
-    ctx: Context, key: Secret, exceptions: Callable[[Reply], ForageError | None] = lambda _: None
-) -> Callable[[Reply], ForageError | None]:
-    """A service's own `exceptions` to the usual status table, then those that all services share."""
-
-    def classify(reply: Reply) -> ForageError | None:
-        if error := challenge(reply) or exceptions(reply):
-            return error
-        if reply.status in (401, 403) and ctx.origin(key):
-            return rejected_key(reply, ctx, key)
-        return None
-
-    return classify
+def classifier(exceptions: Classify) -> Classify:
+    """A challenge, then a service's own `exceptions` to the usual status table."""
+    return lambda reply: challenge(reply) or exceptions(reply)

@@ -8,16 +8,14 @@ from itertools import accumulate
 
 from forage.backends._answers import untracked
 from forage.core import Citation
+from forage.core.search import code_spans
 
 _LINK = re.compile(r"\[((?:[^\[\]\n]|\[[^\[\]\n]*+\]){0,300}+)\]\((https?://(?:[^\s()]|\([^\s()]*+\))++)\)")
 _PIECES = re.compile(
-    r"(?P<code>^[ \t]*+(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n.*?(?:^[ \t]*+(?P=fence)|\Z)"
-    r"|(?<!`)(?P<ticks>`++)[^\n]*?(?P=ticks))"
     # ChatGPT's own reference tokens, between private-use characters.
-    r"|(?P<token>\ue200[^\ue200\ue201\n]*+\ue201)"
+    r"(?P<token>\ue200[^\ue200\ue201\n]*+\ue201)"
     rf"|(?P<group>\({_LINK.pattern}(?:[,;] ?{_LINK.pattern})*+\))"
-    rf"|(?<!!)(?P<link>{_LINK.pattern})",
-    re.MULTILINE | re.DOTALL,
+    rf"|(?<!!)(?P<link>{_LINK.pattern})"
 )
 _NUMBER = re.compile(r"\[[0-9]+\]")
 _STOPS = frozenset(".!?。！？\n")
@@ -73,8 +71,9 @@ def unmark(text: str, spans: Sequence[Span], sources: Collection[str]) -> tuple[
 
 def _edits(text: str, sources: Collection[str]) -> list[_Edit]:
     edits: list[_Edit] = []
+    code = code_spans(text)
     for piece in _PIECES.finditer(text):
-        if piece["code"]:
+        if any(start <= piece.start() < end for start, end in code):
             continue
         links = [(label, untracked(url)) for label, url in _LINK.findall(piece[0])]
         urls = tuple(url for _, url in links)

@@ -63,12 +63,13 @@ async def run(ctx: Context, tool: str, system_prompt: str, prompt: str, *, turns
         env["ANTHROPIC_BASE_URL"] = base_url
     reaches = await _proxied(ctx, page, base_url or ORIGIN)
     message = {"type": "user", "client_composed": True, "message": {"role": "user", "content": prompt}}
-    with ctx.scratch() as empty:
+    # A program that is killed leaves its temporary files behind, so they go where we remove them.
+    with ctx.scratch() as empty, ctx.scratch() as temporary:
         done = await ctx.run(
             CLAUDE,
             args,
             stdin=json.dumps(message).encode() + b"\n",
-            env=env,
+            env=env | {"TMPDIR": str(temporary)},
             cwd=empty,
             reaches=reaches,
         )

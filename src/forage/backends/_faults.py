@@ -1,10 +1,11 @@
 """Model vendors' errors, classed by what the body says before what the status says."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from forage.backends import _api
 from forage.backends._vendor import Connection
 from forage.core import ForageError, Kind, Reply, one_line
 
@@ -17,7 +18,6 @@ _STATUSES: dict[int, Kind] = {
     426: "blocked",
     429: "quota",
 }
-_CHALLENGES = (b"/cdn-cgi/challenge-platform/", b"cf_chl_")
 _HINTS: dict[Kind, str] = {
     "quota": "Wait for the limit to reset, check the account's plan, or use another backend.",
     "bad_request": "Check the request and the `model` setting, or use another backend.",
@@ -37,11 +37,8 @@ class Faults:
     codes: Mapping[str, Kind] = field(default_factory=dict)
     phrases: Mapping[str, Kind] = field(default_factory=dict)
 
-    def classifier(self, connection: Connection) -> Callable[[Reply], ForageError | None]:
+    def classifier(self, connection: Connection) -> _api.Classify:
         def classify(reply: Reply) -> ForageError | None:
-            if reply.media_type == "text/html" and any(mark in reply.body for mark in _CHALLENGES):
-                message = f"{connection.label} answered with a challenge page (HTTP {reply.status})."
-                return ForageError("blocked", message, hint="Try another network or backend.")
             if reply.status < 400:
                 return None
             body = reply.json_or_none()
@@ -49,7 +46,7 @@ class Faults:
                 body = reply.text
             return self.error(connection, body, status=reply.status, retry_after=reply.retry_after)
 
-        return classify
+        return _api.classifier(classify)
 
     def error(
         self, connection: Connection, body: Any, *, status: int = 0, retry_after: float | None = None

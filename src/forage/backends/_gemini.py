@@ -38,7 +38,7 @@ async def generate(connection: Connection, model: str, body: dict[str, Any]) -> 
 
 def candidate(body: Any) -> Any:
     """The reply's answer, unless a filter withheld it."""
-    if reason := body.get("promptFeedback", {}).get("blockReason"):
+    if reason := (body.get("promptFeedback") or {}).get("blockReason"):
         raise declined(GEMINI.label, reason)
     first = body["candidates"][0]
     if first.get("finishReason") in _REFUSALS:

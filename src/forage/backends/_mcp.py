@@ -1,49 +1,23 @@
 """JSON-RPC over HTTP, as MCP servers speak it: one POST, answered in JSON or in server-sent events."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
+from forage.backends._api import Classify
 from forage.core import Context, ForageError, Kind, Reply, one_line
 
 ACCEPT = "application/json, text/event-stream"
 _INVALID_PARAMS = -32602
 
-Classify = Callable[[Reply], ForageError | None]
-
-
-async def post(
-    ctx: Context,
-    url: str,
-    method: str,
-    params: Mapping[str, Any] | None = None,
-    *,
-    headers: Mapping[str, str] | None = None,
-    classify: Classify | None = None,
-) -> Reply:
-    """Send one message. A `notifications/...` method carries no id, and its reply means nothing."""
-    body: dict[str, Any] = {"jsonrpc": "2.0", "method": method}
-    if not method.startswith("notifications/"):
-        body["id"] = 1
-    if params is not None:
-        body["params"] = params
-    return await ctx.http.post(
-        url, json=body, headers={"Accept": ACCEPT, **(headers or {})}, classify=classify or (lambda _: None)
-    )
-
 
 async def call_tool(
-    ctx: Context,
-    url: str,
-    name: str,
-    arguments: Mapping[str, Any],
-    *,
-    headers: Mapping[str, str] | None = None,
-    classify: Classify | None = None,
+    ctx: Context, url: str, name: str, arguments: Mapping[str, Any], *, classify: Classify
 ) -> Reply:
-    """Read the reply with `reply.parse(lambda reply: ... tool_result(reply) ...)`."""
+    """For a server that needs no handshake. Read the reply with `tool_result`, inside `reply.parse`."""
     params = {"name": name, "arguments": arguments}
-    return await post(ctx, url, "tools/call", params, headers=headers, classify=classify)
+    body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    return await ctx.http.post(url, json=body, headers={"Accept": ACCEPT}, classify=classify)
 
 
 def message(reply: Reply) -> dict[str, Any] | None:

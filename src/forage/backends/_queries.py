@@ -39,11 +39,20 @@ def since(recency: Recency) -> datetime:
     return datetime.now(UTC) - timedelta(days=RECENCY_DAYS[recency])
 
 
-def unapplied(query: Query, *, recency: bool = True, domains: bool = True) -> tuple[Filter, ...]:
-    """The filters that `query` asks for, among those marked False."""
-    missed: list[Filter] = []
+def unapplied(query: Query, *, recency: bool = False, domains: bool = False) -> tuple[Filter, ...]:
+    """The filters that `query` asks for, less those marked as applied."""
+    left: list[Filter] = []
     if query.recency and not recency:
-        missed.append("recency")
+        left.append("recency")
     if (query.include or query.exclude) and not domains:
-        missed.append("domains")
-    return tuple(missed)
+        left.append("domains")
+    return tuple(left)
+
+
+def one_domain_list(query: Query, allow: str, block: str, most: int) -> tuple[dict[str, list[str]], bool]:
+    """The filter for a service that takes one short list or the other, and whether it says everything."""
+    if 0 < len(query.include) <= most:
+        return {allow: list(query.include)}, not query.exclude
+    if query.exclude:
+        return {block: list(query.exclude[:most])}, not query.include and len(query.exclude) <= most
+    return {}, not query.include

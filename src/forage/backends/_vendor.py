@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
 
 from forage.core import Availability, Context, Endpoint, ForageError, Http, Model, Secret
 
@@ -75,7 +74,7 @@ class Vendor:
         remedy = (
             f"Replace {origin}." if origin in self.key.env else f"Replace it: `forage config set {place}`."
         )
-        http, root = ctx.http, self._own_root(ctx)
+        http, root = ctx.http, self.root
         gateway = (
             os.environ.get(self.gateway_variable, "").strip().rstrip("/") if self.gateway_variable else ""
         )
@@ -114,7 +113,7 @@ class Vendor:
         if auth is None or not (auth.api_key or auth.headers):
             raise self._signed_out()
         active = ctx.host.model if self.is_active(ctx) else None
-        http, root = ctx.http, self._own_root(ctx)
+        http, root = ctx.http, self.root
         if not ctx.setting(self.endpoint):
             theirs = (auth.base_url or await self._host_root(ctx, active)).rstrip("/")
             if theirs and theirs != self.root:
@@ -130,9 +129,3 @@ class Vendor:
         roots = [model.base_url for model in await ctx.host.models(self.provider) if model.base_url]
         # A gateway's models are listed beside the built-in ones, and the provider's key is then its key.
         return next((root for root in roots if root.rstrip("/") != self.root), "")
-
-    def _own_root(self, ctx: Context) -> str:
-        """The transport applies `base_url`. People paste it with the API's path, which must not double."""
-        path = urlsplit(self.root).path
-        pasted_whole = path and ctx.setting(self.endpoint).rstrip("/").endswith(path)
-        return self.root.removesuffix(path) if pasted_whole else self.root

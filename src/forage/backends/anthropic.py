@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from forage.backends._answers import INCOMPLETE, Answer, instructions, one_domain_list, unapplied
+from forage.backends._answers import INCOMPLETE, Answer, instructions
 from forage.backends._faults import Faults, declined, no_search
+from forage.backends._queries import one_domain_list, unapplied
 from forage.backends._vendor import Connection, Vendor
 from forage.core import Backend, Citation, Context, Endpoint, Findings, ForageError, Query, Secret, Setting
 

@@ -15,7 +15,7 @@ async def search(query: Query, ctx: Context) -> Findings:
         classify=blocked_statuses(403),
     )
     hits = await ctx.offload(lambda: related(query.text, parse_feed(reply.text)))
-    return Findings(hits, unapplied=unapplied(query, recency=False))
+    return Findings(hits, unapplied=unapplied(query, domains=True))
 
 
 BACKEND = Backend(

@@ -4,7 +4,7 @@ import re
 import time
 
 from forage.backends._engines import blocked_statuses
-from forage.backends._queries import with_sites
+from forage.backends._queries import unapplied, with_sites
 from forage.core import Backend, Context, Endpoint, Findings, Query, Recency
 from forage.core.search import RECENCY_DAYS
 
@@ -28,7 +28,7 @@ async def search(query: Query, ctx: Context) -> Findings:
     )
     hits = await ctx.offload(lambda: related(query.text, parse_page(reply.text)))
     # Bing may ignore the period for a client without JavaScript, and nothing in the page says so.
-    return Findings(hits, unapplied=("recency",) if query.recency else ())
+    return Findings(hits, unapplied=unapplied(query, domains=True))
 
 
 def _period(recency: Recency) -> str:

@@ -21,7 +21,7 @@ async def search(query: Query, ctx: Context) -> Findings:
         "https://api.bochaai.com/v1/web-search",
         json={name: value for name, value in wanted.items() if value},
         headers=await _api.bearer(ctx, KEY),
-        classify=_api.classifier(ctx, KEY, _by_body),
+        classify=_api.classifier(_by_body),
     )
     return reply.parse_json(parse)
 

@@ -23,13 +23,14 @@ async def search(query: Query, ctx: Context) -> Findings:
         "https://api.search.brave.com/res/v1/web/search",
         params=params,
         headers={"X-Subscription-Token": await ctx.secret(KEY), "Accept": "application/json"},
-        classify=_api.classifier(ctx, KEY, lambda reply: _by_body(reply, ctx)),
+        classify=_api.classifier(lambda reply: _by_body(reply, ctx)),
     )
     return Findings(reply.parse_json(parse), notes=notes, pace=_pace(reply), rest=_wait(reply, first=1) or 0)
 
 
 def parse(body: Any) -> tuple[Hit, ...]:
-    if "web" not in body and body["type"] == "search":
+    # With no hits `web` is left out.
+    if body.get("web") is None and (body.get("type") == "search" or "query" in body):
         return ()
     return tuple(
         _api.hit(
@@ -52,7 +53,11 @@ def _by_body(reply: Reply, ctx: Context) -> ForageError | None:
         return ForageError("auth", f"{reply.service}: this key's plan has no web search.", hint=_PLAN_HINT)
     names_key = "x-subscription-token" in str(_api.field(error, "meta")).lower()
     if code == "SUBSCRIPTION_TOKEN_INVALID" or (code == "VALIDATION" and names_key):
-        return _api.rejected_key(reply, ctx, KEY)
+        return ForageError(
+            "auth",
+            f"{reply.service} rejected the API key from {ctx.origin(KEY)} (HTTP {reply.status}).",
+            hint=f"Replace it with `forage config set backends.brave.api_key` or the variable {KEY.env[0]}.",
+        )
     return None
 
 

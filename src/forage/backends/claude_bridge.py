@@ -2,10 +2,11 @@
 
 import re
 
-from forage.backends import _claude
-from forage.backends._answers import INCOMPLETE, TASK, Answer, today, unapplied, wishes
+from forage.backends import _api, _claude
+from forage.backends._answers import INCOMPLETE, TASK, Answer, today, wishes
 from forage.backends._citations import unmark
 from forage.backends._faults import TRY_AGAIN, no_search
+from forage.backends._queries import unapplied
 from forage.backends.anthropic import FAULTS
 from forage.core import Availability, Backend, Citation, Context, Findings, ForageError, Query
 from forage.core.programs import CLAUDE
@@ -36,8 +37,8 @@ async def search(query: Query, ctx: Context) -> Findings:
 def parse(run: _claude.Run) -> Answer:
     answer = Answer()
     searched, error = False, ""
-    for output in run.outputs:
-        for result in (output.get("results") or ()) if isinstance(output, dict) else ():
+    for results in (_api.field(output, "results") for output in run.outputs):
+        for result in results if isinstance(results, list) else ():
             match result:
                 case {"content": list(links)}:
                     searched = True

@@ -4,8 +4,9 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
 
-from forage.backends._answers import unapplied
-from forage.backends._responses import FAULTS, Responses, codex_root, search_body
+from forage.backends._queries import unapplied
+from forage.backends._responses import FAULTS, Responses
+from forage.backends._responses.request import codex_root, search_body
 from forage.backends._vendor import Connection, Vendor
 from forage.core import (
     Availability,

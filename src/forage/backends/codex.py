@@ -5,16 +5,10 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from forage.backends._answers import unapplied
 from forage.backends._faults import UnknownModel
-from forage.backends._responses import (
-    CONTEXT_SIZE,
-    FAULTS,
-    Responses,
-    codex_root,
-    openai_body,
-    openai_takes_domains,
-)
+from forage.backends._queries import unapplied
+from forage.backends._responses import FAULTS, Responses
+from forage.backends._responses.request import CONTEXT_SIZE, codex_root, openai_body, openai_takes_domains
 from forage.backends._vendor import Connection, Vendor
 from forage.core import (
     Availability,

@@ -17,7 +17,7 @@ async def search(query: Query, ctx: Context) -> Findings:
             **_exa.filters(query),
         },
         headers={"x-api-key": await ctx.secret(KEY)},
-        classify=_api.classifier(ctx, KEY),
+        classify=_api.challenge,
     )
     return reply.parse_json(_exa.parse)
 

@@ -13,6 +13,8 @@ _EXCERPT_CHARS = 600
 
 # Nothing is escaped, so page text may hold `---` or `Title:`: only the whole sequence starts a record.
 _RECORD = re.compile(r"(?:\A|\n---\n\n?)Title: ?([^\n]*(?:\n[^\n]+){0,3}?)\nURL: ([^\n]+)")
+# Whatever the server may say before its first record needs no separator after it.
+_FIRST_RECORD = re.compile(r"^Title: .*\nURL: ", re.MULTILINE)
 _PUBLISHED = re.compile(r"\nPublished: ([^\n]*)")
 _EXCERPT = re.compile(r"\n(?:Highlights|Text):")
 
@@ -39,7 +41,8 @@ def parse(reply: Reply) -> Findings:
         return Findings(())
     if text.startswith("{"):
         return _exa.parse(json.loads(text))
-    parts = _RECORD.split(text)[1:]
+    first = _FIRST_RECORD.search(text)
+    parts = _RECORD.split(text[first.start() :] if first and not _RECORD.match(text) else text)[1:]
     if not parts:
         raise ValueError("no records")
     return Findings(tuple(_hit(*parts[start : start + 3]) for start in range(0, len(parts), 3)))

@@ -5,10 +5,11 @@ from bisect import bisect_left
 from dataclasses import replace
 from typing import Any
 
-from forage.backends._answers import INCOMPLETE, Answer, instructions, unapplied
+from forage.backends._answers import INCOMPLETE, Answer, instructions
 from forage.backends._citations import unit_starts
 from forage.backends._faults import no_search
 from forage.backends._gemini import DEFAULT_MODEL, ENDPOINT, GEMINI, KEY, candidate, generate
+from forage.backends._queries import unapplied
 from forage.core import Backend, Citation, Context, Findings, ForageError, Http, Query, Setting
 
 _REDIRECT_PATH = "/grounding-api-redirect/"

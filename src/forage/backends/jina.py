@@ -15,7 +15,7 @@ class _NoHits(ForageError):
 
 
 async def search(query: Query, ctx: Context) -> Findings:
-    missed = unapplied(query, recency=False)
+    missed = unapplied(query, domains=True)
     try:
         reply = await ctx.http.get(
             "https://s.jina.ai/",
@@ -27,7 +27,7 @@ async def search(query: Query, ctx: Context) -> Findings:
             # Without X-Respond-With it also fetches every hit, and charges for it.
             headers=await _api.bearer(ctx, KEY)
             | {"Accept": "application/json", "X-Respond-With": "no-content"},
-            classify=_api.classifier(ctx, KEY, _by_body),
+            classify=_api.classifier(_by_body),
         )
     except _NoHits:
         return Findings((), unapplied=missed)

@@ -10,7 +10,7 @@ from forage.core import Backend, Context, Endpoint, Findings, ForageError, Hit, 
 
 async def search(query: Query, ctx: Context) -> Findings:
     one_site = len(query.include) == 1
-    missed = unapplied(query, recency=False, domains=one_site)
+    missed = unapplied(query, domains=one_site)
     body = {"query": query.text, "max_results": MAX_RESULTS if missed else query.limit}
     reply = await ctx.http.post(
         "https://api.keenable.ai/v1/search/public",

@@ -15,7 +15,7 @@ async def search(query: Query, ctx: Context) -> Findings:
         {"objective": _objective(query), "search_queries": [query.text]},
         classify=_api.challenge,
     )
-    return Findings(reply.parse(parse), unapplied=unapplied(query, recency=False, domains=False))
+    return Findings(reply.parse(parse), unapplied=unapplied(query))
 
 
 def _objective(query: Query) -> str:

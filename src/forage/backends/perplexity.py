@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from forage.backends import _api
+from forage.backends._faults import no_search
 from forage.core import (
     Availability,
     Backend,
@@ -46,7 +47,7 @@ async def search(query: Query, ctx: Context) -> Findings:
         f"https://api.perplexity.ai{path}",
         json=body,
         headers=await _api.bearer(ctx, KEY),
-        classify=_api.classifier(ctx, KEY, _by_body),
+        classify=_api.classifier(_by_body),
     )
     if not written:
         return reply.parse_json(parse_results)
@@ -69,16 +70,15 @@ def parse_answer(body: Any) -> Findings:
     output = _api.rows(body["output"])
     searches = [item for item in output if item["type"] == "search_results"]
     if not searches:
-        raise ForageError(
-            "bad_reply",
-            "Perplexity's model answered without searching.",
-            hint="Try again, or another backend.",
-        )
+        raise no_search("Perplexity")
     found = [row for item in searches for row in _api.rows(item["results"])]
     parts = (part for item in output if item["type"] == "message" for part in item["content"])
     answer, citations = _lift_markers(
-        "\n\n".join(part["text"] for part in parts),
-        {int(row.get("id", place)): row["url"] for place, row in enumerate(found, 1)},
+        "\n\n".join(part["text"] for part in parts if "text" in part),
+        {
+            str(row.get("id") or place).removeprefix("web:"): _hit(row).url
+            for place, row in enumerate(found, 1)
+        },
     )
     return Findings(tuple(map(_hit, found)), answer, citations, _api.optional_text(body.get("model")))
 
@@ -87,15 +87,15 @@ def _hit(row: Any) -> Hit:
     return _api.hit(row.get("url"), row.get("title"), row.get("snippet"), row.get("date"))
 
 
-def _lift_markers(text: str, urls: dict[int, str]) -> tuple[str, tuple[Citation, ...]]:
+def _lift_markers(text: str, urls: dict[str, str]) -> tuple[str, tuple[Citation, ...]]:
     """Turn the model's own `[2]` marks into citations, since our numbering differs. Code is left alone."""
     code = code_spans(text)
     plain, citations, position = "", [], 0
     for marker in _MARKER.finditer(text):
-        if int(marker[1]) in urls and not any(start <= marker.start() < end for start, end in code):
+        if marker[1] in urls and not any(start <= marker.start() < end for start, end in code):
             plain += text[position : marker.start()]
             position = marker.end()
-            citations.append(Citation(len(plain), urls[int(marker[1])]))
+            citations.append(Citation(len(plain), urls[marker[1]]))
     return plain + text[position:], tuple(citations)
 
 

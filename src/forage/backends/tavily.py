@@ -27,7 +27,7 @@ async def search(query: Query, ctx: Context) -> Findings:
         "https://api.tavily.com/search",
         json={name: value for name, value in wanted.items() if value},
         headers=await _api.bearer(ctx, KEY) if keyed else {"X-Tavily-Access-Mode": "keyless"},
-        classify=_api.classifier(ctx, KEY, lambda reply: _over_limit(reply, keyed)),
+        classify=_api.classifier(lambda reply: _refusal(reply, keyed)),
     )
     return replace(reply.parse_json(parse), notes=notes)
 
@@ -42,9 +42,9 @@ def parse(body: Any) -> Findings:
     )
 
 
-def _over_limit(reply: Reply, keyed: bool) -> ForageError | None:
+def _refusal(reply: Reply, keyed: bool) -> ForageError | None:
     if reply.status not in (402, 429, 432, 433):
-        return None
+        return None if keyed else _api.needs_key(reply, KEY)
     wait = _api.field(reply.json_or_none(), "error", "retry_after_seconds")
     hint = "Check your plan at https://app.tavily.com" if keyed else "Try later, or set TAVILY_API_KEY."
     return _api.used_up(reply, hint, wait if isinstance(wait, int) and 0 <= wait < 10**9 else None)

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from forage.backends._answers import Answer, instructions, one_domain_list, today, unapplied
+from forage.backends._answers import Answer, instructions, today
 from forage.backends._faults import Faults
+from forage.backends._queries import one_domain_list, unapplied
 from forage.backends._responses import Responses
 from forage.backends._vendor import Connection, Vendor
 from forage.core import (

@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from forage.backends import _mcp
-from forage.backends._answers import unapplied
+from forage.backends import _api, _mcp
 from forage.backends._faults import Faults
+from forage.backends._queries import unapplied
 from forage.backends._vendor import Connection, Vendor
 from forage.core import (
     Availability,
@@ -18,7 +18,6 @@ from forage.core import (
     Endpoint,
     Findings,
     ForageError,
-    Hit,
     Kind,
     Query,
     Reply,
@@ -89,20 +88,17 @@ def parse(reply: Reply) -> Findings:
     rows = json.loads(_mcp.text(_mcp.result(reply)))
     if isinstance(rows, str):
         rows = json.loads(rows)
-    if not isinstance(rows, list):
-        raise TypeError("not a list of results")
     return Findings(
-        hits=tuple(
-            Hit(row["link"], row.get("title") or "", row.get("content") or "", row.get("publish_date") or "")
-            for row in rows
-            if row["link"]
+        tuple(
+            _api.hit(row.get("link"), row.get("title"), row.get("content"), row.get("publish_date"))
+            for row in _api.rows(rows)
         )
     )
 
 
 def _tool(reply: Reply) -> tuple[str, frozenset[str]]:
     """The search tool's name and arguments."""
-    tool = [tool for tool in _mcp.result(reply)["tools"] if tool["name"] in _TOOL_NAMES][0]  # noqa: RUF015
+    tool, *_ = (tool for tool in _mcp.result(reply)["tools"] if tool["name"] in _TOOL_NAMES)
     return tool["name"], frozenset((tool.get("inputSchema") or {}).get("properties") or ())
 
 

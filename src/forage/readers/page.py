@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from html import unescape
 
-from forage.config.sections import ENABLED
 from forage.core import Context, ForageError, NotModified, Reading, Reply, Target, Validators
 from forage.core.http import TEXT_LIMIT
 from forage.extraction import formats, html, pdf
-from forage.readers.image import is_image, read_image
-from forage.readers.pdf import read_pdf
+from forage.readers._binary import read_binary
+from forage.readers.image import is_image
 from forage.system.statuses import status_error
 from forage.system.urls import parse_url
 
@@ -92,12 +91,8 @@ def _forwards_to(reply: Reply) -> str | None:
 
 
 async def _convert(reply: Reply, target: Target, ctx: Context) -> Reading:
-    arrived = replace(target, url=reply.url)
-    if pdf.is_pdf(reply.body):
-        reading = await read_pdf(reply.body, arrived, _switched_on(ctx, "pdf"))
-    elif is_image(reply.body):
-        reading = await read_image(reply.body, arrived, _switched_on(ctx, "image"))
-    else:
+    reading = await read_binary(reply.body, replace(target, url=reply.url), ctx)
+    if reading is None:
         content_type = reply.headers.get("content-type")
         document = await ctx.offload(
             formats.extract, reply.body, url=reply.url, content_type=content_type, mode=target.mode
@@ -105,14 +100,3 @@ async def _convert(reply: Reply, target: Target, ctx: Context) -> Reading:
         reading = Reading(document)
     validators = Validators(reply.headers.get("etag", ""), reply.headers.get("last-modified", ""))
     return replace(reading, url=reply.url, validators=validators if validators != Validators() else None)
-
-
-def _switched_on(ctx: Context, reader: str) -> Context:
-    section = ctx.section(f"readers.{reader}")
-    if not section.setting(ENABLED):
-        raise ForageError(
-            "unsupported",
-            f"The content needs the {reader} reader, which is switched off.",
-            f"The user can set `readers.{reader}.enabled` to true.",
-        )
-    return section

@@ -25,6 +25,7 @@ from forage.readers._replies import compose
 API = "https://api.stackexchange.com"
 KEY = Secret("api_key", env="STACKEXCHANGE_KEY", help="Optional app key: 10,000 requests a day, not 300.")
 
+_LABEL = "Stack Exchange"
 _SITE = re.compile(
     r"(?:www\.)?(?!(?:api|chat|data|area51|blog)\.)((?:[a-z0-9-]+\.)+stackexchange\.com"
     r"|(?:[a-z]+\.)*(?:(?:stackoverflow|serverfault|superuser|askubuntu|stackapps)\.com|mathoverflow\.net))"
@@ -51,7 +52,7 @@ async def read(target: Target, ctx: Context) -> Reading:
     post = _POST.match(parts.path)
     assert post
     api = _Api(ctx, site)
-    number = post["question"] or (await api.post(f"answers/{post['answer']}", "answer"))["question_id"]
+    number = post["question"] or await api.question_of(post["answer"])
     question = await api.post(f"questions/{number}", "question")
 
     answers: list[Any] = []
@@ -67,7 +68,8 @@ async def read(target: Target, ctx: Context) -> Reading:
         if more:
             notes.append(f"Only the {len(answers)} answers with the highest scores were read.")
         missing = "comments"
-        posts = [number, *(answer.get("answer_id") for answer in answers)][:_PAGE_SIZE]
+        ids = (answer.get("answer_id") for answer in answers)
+        posts = [number, *(id for id in ids if isinstance(id, int))][:_PAGE_SIZE]
         comments, _ = await api.best(f"posts/{';'.join(map(str, posts))}/comments", 1)
         missing = ""
     except ForageError as error:
@@ -78,7 +80,7 @@ async def read(target: Target, ctx: Context) -> Reading:
 
     linked = int(post["answer"] or post["linked"] or 0)
     document = await compose(
-        ctx, "Stack Exchange", lambda: _document(site, question, answers, comments, linked, notes)
+        ctx, _LABEL, lambda: _document(site, int(number), question, answers, comments, linked, notes)
     )
     return Reading(document, via="Stack Exchange API", reusable=not missing)
 
@@ -94,6 +96,10 @@ class _Api:
             message = f"{self._site} has no such {noun}; it may have been deleted."
             raise ForageError("not_found", message, hint="Search for its title.")
         return items[0]
+
+    async def question_of(self, answer: str) -> int:
+        found = await self.post(f"answers/{answer}", "answer")
+        return await compose(self._ctx, _LABEL, lambda: int(found["question_id"]))
 
     async def best(self, path: str, page: int) -> tuple[list[Any], bool]:
         return await self._get(path, {"sort": "votes", "order": "desc", "pagesize": _PAGE_SIZE, "page": page})
@@ -118,11 +124,7 @@ class _Api:
     def _unwrap(self, body: Any, method: str) -> tuple[list[Any], bool]:
         if backoff := body.get("backoff"):
             self._ctx.memory[method] = time.monotonic() + backoff
-        items = [dict(item) for item in body["items"]]
-        for item in items:
-            if "answer_id" in item:
-                item["question_id"] = int(item["question_id"])
-        return items, bool(body.get("has_more"))
+        return [{**item} for item in body["items"]], bool(body.get("has_more"))
 
     def _classify(self, reply: Reply) -> ForageError | None:
         body = reply.json_or_none() if reply.status != 200 else None
@@ -130,7 +132,9 @@ class _Api:
             return None
         said = one_line(str(body.get("error_message", "")), 200)
         if body["error_name"] != "throttle_violation":
-            return ForageError("bad_request", f"The Stack Exchange API refused the request: {said}.")
+            return ForageError(
+                "bad_request", f"The Stack Exchange API refused the request: {said}.", "Check the address."
+            )
         seconds = re.search(r"in ([0-9]{1,6}) seconds", said)
         wait = float(seconds[1]) if seconds else 60.0
         self._ctx.memory[_ALL_METHODS] = time.monotonic() + wait
@@ -138,14 +142,14 @@ class _Api:
 
 
 def _document(
-    site: str, question: Any, answers: list[Any], comments: list[Any], linked: int, notes: list[str]
+    site: str, id: int, question: Any, answers: list[Any], comments: list[Any], linked: int, notes: list[str]
 ) -> Document:
     from forage.extraction.html import fragment_markdown
 
-    url = f"https://{site}/q/{question['question_id']}"
+    url = f"https://{site}/q/{id}"
     remarks = defaultdict(list)
     for comment in comments:
-        remarks[comment["post_id"]].append(comment)
+        remarks[comment.get("post_id")].append(comment)
     page = Writer()
 
     def add_body(post: Any, number: int, level: int) -> None:
@@ -175,12 +179,12 @@ def _document(
             url,
         )
     )
-    add_body(question, question["question_id"], 2)
+    add_body(question, id, 2)
     for answer in sorted(
-        answers, key=lambda a: (a["answer_id"] != linked, not a["is_accepted"], -a["score"])
+        answers, key=lambda a: (a["answer_id"] != linked, not a.get("is_accepted"), -a["score"])
     ):
         number = answer["answer_id"]
-        kind = "Accepted answer" if answer["is_accepted"] else "Answer"
+        kind = "Accepted answer" if answer.get("is_accepted") else "Answer"
         page.heading(
             2, f"{kind} by {_writer(answer)} (score {answer['score']})", str(number), f"answer-{number}"
         )
@@ -190,7 +194,7 @@ def _document(
 
 
 def _writer(post: Any) -> str:
-    return one_line(html.unescape(post.get("owner", {}).get("display_name") or "a deleted user"))
+    return one_line(html.unescape((post.get("owner") or {}).get("display_name") or "a deleted user"))
 
 
 def _dates(post: Any) -> str:
@@ -203,4 +207,4 @@ def _day(seconds: int) -> str:
     return time.strftime("%Y-%m-%d", time.gmtime(seconds))
 
 
-READER = Reader(label="Stack Exchange", accepts=accepts, read=read, settings=(Endpoint(API), KEY))
+READER = Reader(label=_LABEL, accepts=accepts, read=read, settings=(Endpoint(API), KEY))

@@ -83,11 +83,10 @@ def _details(listing: Listing, budget: int) -> Iterator[_Detail]:
 def _render(listing: Listing, detail: _Detail, calls: Calls, record_id: str) -> str:
     body = _body(listing, detail)
     lines = [_heading(listing), fence(body) if body else ""]
-    lines += [_failure(failure) for failure in listing.failures] if detail.reasons else []
-    if listing.failures and not detail.reasons:
-        lines.append(
-            "Failed: " + ", ".join(dict.fromkeys(f"{f.backend} ({f.kind})" for f in listing.failures))
-        )
+    failed = [failure for failure in listing.failures if not failure.skipped]
+    lines += map(_failure, failed) if detail.reasons else [_in_brief("Failed", failed)]
+    # A cool-down is repeated in every reply for as long as it lasts.
+    lines.append(_in_brief("Skipped for now", [failure for failure in listing.failures if failure.skipped]))
     lines += listing.notes
     if read := next((source.id for source in listing.sources if source.id), ""):
         lines.append(f"Read on, by a source's id: {calls.spell('web_read', id=read)}")
@@ -135,13 +134,16 @@ def _source(number: int, source: Source, listing: Listing, detail: _Detail) -> s
 
 def _failure(failure: Failure) -> str:
     message = one_line(failure.message, _FAILURE_CHARS)
-    if failure.skipped:
-        return message
     # Only these need somebody to act.
     remedy = (
         one_line(failure.hint, _FAILURE_CHARS) if failure.kind in ("auth", "config", "missing_tool") else ""
     )
     return f"{failure.backend} failed ({failure.kind}): {message} {remedy}".rstrip()
+
+
+def _in_brief(what: str, failures: list[Failure]) -> str:
+    named = ", ".join(dict.fromkeys(f"{failure.backend} ({failure.kind})" for failure in failures))
+    return named and f"{what}: {named}."
 
 
 def _shortened(text: str, chars: int) -> str:

@@ -32,34 +32,37 @@ def named_error(failures: Sequence[Failure], others: Sequence[str]) -> ForageErr
     if len({failure.backend for failure in failures}) > 1:
         return _all_failed(failures, instead)
     last = failures[-1]
-    return ForageError(last.kind, last.message, f"{last.hint} {instead}".strip(), last.retry_after)
+    return ForageError(last.kind, last.message, _sentences(last.hint, instead), last.retry_after)
 
 
 def chain_error(failures: Sequence[Failure], stopped_by: Failure | None) -> ForageError:
     if stopped_by is None:
-        return _all_failed(
-            failures, "Try again later; `forage doctor` shows each backend and how to add a key."
-        )
+        return _all_failed(failures, "`forage doctor` shows each backend and how to add a key.")
     earlier = [failure for failure in failures if failure is not stopped_by]
     message = stopped_by.message + (f" Also tried:{_listed(earlier)}" if earlier else "")
-    way_on = f"auto stops after `{stopped_by.kind}` (see search.fallback_on); another backend can be named."
-    return ForageError(
-        stopped_by.kind, message, f"{stopped_by.hint} {way_on}".strip(), stopped_by.retry_after
-    )
+    way_on = f"Or name another backend: auto stops after `{stopped_by.kind}` (see search.fallback_on)."
+    return ForageError(stopped_by.kind, message, _sentences(stopped_by.hint, way_on), stopped_by.retry_after)
 
 
 def _all_failed(failures: Sequence[Failure], advice: str) -> ForageError:
     kind = Counter(failure.kind for failure in failures).most_common(1)[0][0]
     # These have a cause that the user can remove; the others' hints only say to try later.
     fixable = kind in ("network", "auth", "config", "refused", "missing_tool", "bad_request")
-    remedy = next(failure.hint for failure in failures if failure.kind == kind) if fixable else ""
+    remedy = (
+        next(failure.hint for failure in failures if failure.kind == kind) if fixable else "Try again later."
+    )
     waits = [failure.retry_after for failure in failures if failure.retry_after]
     return ForageError(
         kind,
         f"No search backend answered:{_listed(failures)}",
-        f"{remedy} {advice}".strip(),
+        _sentences(remedy, advice),
         min(waits) if len(waits) == len(failures) else None,
     )
+
+
+def _sentences(first: str, second: str) -> str:
+    """A hint may end with an address, which the next sentence must not seem to continue."""
+    return f"{first.rstrip('.')}. {second}".strip() if first else second
 
 
 def _listed(failures: Sequence[Failure]) -> str:

@@ -15,8 +15,11 @@ from forage.system.urls import Url, parse_url
 TITLE_CHARS = 160
 SNIPPET_CHARS = 400
 _MOST_HITS = 200
+# Several services take no count, and give a page of about this many.
+_ONE_PAGE = 10
 _LOOKED_AT = 8000
-_TABLE_RULE = re.compile(r"^\|[ :|-]*+$", re.MULTILINE)
+# A table's rule and a heading's mark mean nothing within one line.
+_LINE_MARKS = re.compile(r"^\|[ :|-]*+$|^#{1,6} ", re.MULTILINE)
 _TRACKER = re.compile(r"(?:utm_\w+|gclid|fbclid|msclkid|msockid|srsltid|mc_[ce]id)=.*", re.IGNORECASE)
 
 
@@ -72,6 +75,8 @@ def sift(
         notes.append(f"{backend} could not apply domains to its summary, only to the list of sources.")
     elif len(hits) < query.limit and (elsewhere or "domains" in findings.unapplied):
         notes.append(f"{backend} could not apply domains itself; {elsewhere} of its results were left out.")
+    elif query.limit > max(_ONE_PAGE, len(found)) and found and not findings.answer:
+        notes.append(f"limit was not reached: {backend} gave only {len(found)}. Other words may find more.")
     citations = tuple(Citation(c.end, keys[c.url]) for c in findings.citations if c.url in keys)
     return Sifted(backend, hits, findings.answer, citations, one_line(findings.model, 60), tuple(notes))
 
@@ -124,7 +129,7 @@ def _snippet(text: str) -> str:
     for start, end in reversed(code_spans(text)):
         if "\n" in text[start:end]:
             text = f"{text[:start]}[code]{text[end:]}"
-    return one_line(_TABLE_RULE.sub("", text), SNIPPET_CHARS)
+    return one_line(_LINE_MARKS.sub("", text), SNIPPET_CHARS)
 
 
 def _day(text: str) -> str:

@@ -79,6 +79,11 @@ class Ledger:
     def hold(self, candidate: Candidate) -> Hold | None:
         return _hold(self._account(candidate), candidate, last_resort=False)
 
+    def is_barred(self, candidate: Candidate) -> bool:
+        """Whether even naming it would not get it asked."""
+        hold = _hold(self._account(candidate), candidate, last_resort=True)
+        return hold is not None and hold.seconds > LONGEST_WAIT
+
     def admit(self, candidate: Candidate, *, last_resort: bool) -> tuple[Hold | None, float | None]:
         """Take a turn unless something holds it back. Also gives the backend's usual seconds, if known."""
         account = self._account(candidate)
@@ -96,7 +101,7 @@ class Ledger:
             account.seconds = [*account.seconds, round(seconds, 3)][-_SAMPLES:]
             account.faults, account.failing_until = 0, 0.0
             # A search that was already under way says nothing about a limit met since.
-            if account.rest_until <= now or not account.firm:
+            if account.rest_until <= now or not account.firm or account.seen < now - seconds:
                 account.strikes, account.firm = 0, False
                 account.rest_until, account.rest_kind = now + min(findings.rest, _LONGEST_GUESS), "quota"
             if findings.pace:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from forage import backends
 from forage.config import sections
-from forage.core import Findings, ForageError, Query
+from forage.core import Findings, ForageError, Hit, Query, Setting
+from forage.core.redaction import SHORTEST_IN_CONTENT
 from forage.core.search import Failure
 from forage.routing.chain import Candidate, Chooser
 from forage.routing.failures import chain_error, describe, named_error
@@ -17,7 +18,7 @@ from forage.routing.walk import Rules, Walk
 from forage.service.call import Call
 from forage.service.search_results import SearchResult, conclude
 
-__all__ = ["SearchResult", "Step", "chooser", "present", "resting", "route", "search"]
+__all__ = ["SearchResult", "Step", "chooser", "present", "resting", "route", "search", "time_limit"]
 
 MAX_READ = 5
 
@@ -75,6 +76,13 @@ def resting(call: Call, candidate: Candidate) -> str:
     return describe(hold) if hold else ""
 
 
+def time_limit(call: Call, *, slow: bool) -> Setting[float]:
+    """The setting that bounds a search. Somebody who sets only `timeout` expects none to take longer."""
+    usual, longer = sections.SEARCH_TIMEOUT, sections.SEARCH_SLOW_TIMEOUT
+    only_usual_set = call.config.origin("search", usual) and not call.config.origin("search", longer)
+    return longer if slow and not only_usual_set else usual
+
+
 async def _ask_auto(call: Call, query: Query) -> tuple[list[Sifted], list[Failure]]:
     choices = chooser(call)
     chain = choices.auto()
@@ -102,14 +110,16 @@ async def _ask_named(call: Call, query: Query, names: Sequence[str]) -> tuple[li
     found = [sifted for sifted, _ in outcomes if sifted]
     failures = [failure for _, failed in outcomes for failure in failed]
     if not found:
-        raise named_error(failures, [id for id in choices.usable() if id not in names])
+        ledger = Ledger(call.store.state)
+        others = filter(None, (choices.candidate(id) for id in backends.ids() if id not in names))
+        raise named_error(failures, [other.id for other in others if not ledger.is_barred(other)])
     return found, failures
 
 
 def _walk(call: Call, query: Query, chain: Sequence[Candidate], *, named: bool) -> Walk:
     async def ask(candidate: Candidate, seconds: float) -> Findings:
         asked = replace(query, vendor_key=candidate.vendor_key)
-        hint = f"Try again, or raise search.{'slow_timeout' if candidate.slow else 'timeout'}."
+        hint = f"Try again, or raise search.{time_limit(call, slow=candidate.slow).name}."
         # Even a bug in one backend leaves the others to be tried.
         with call.reporting():
             async with call.deadline(seconds, candidate.backend.label, hint) as timed:
@@ -133,18 +143,29 @@ def _sift(call: Call, backend: str, findings: Findings, query: Query) -> Sifted:
             return False
         return True
 
-    return sift(backend, findings, query, permitted)
+    return sift(backend, _without_secrets(call, findings), query, permitted)
+
+
+def _without_secrets(call: Call, findings: Findings) -> Findings:
+    """The transport masks the bytes of a reply, but misses an escaped spelling and a program's output."""
+
+    def clean(text: str) -> str:
+        return call.redactor.text(text, SHORTEST_IN_CONTENT)
+
+    return replace(
+        findings,
+        hits=tuple(Hit(clean(h.url), clean(h.title), clean(h.snippet), h.date) for h in findings.hits),
+        answer=clean(findings.answer),
+        citations=tuple(replace(citation, url=clean(citation.url)) for citation in findings.citations),
+        model=clean(findings.model),
+    )
 
 
 def _rules(call: Call, named: bool) -> Rules:
     config = call.config
-    timeout, slow = sections.SEARCH_TIMEOUT, sections.SEARCH_SLOW_TIMEOUT
-    # Somebody who sets only `timeout` expects no search to take longer.
-    if config.origin("search", timeout) and not config.origin("search", slow):
-        slow = timeout
     return Rules(
-        config.get("search", timeout),
-        config.get("search", slow),
+        config.get("search", time_limit(call, slow=False)),
+        config.get("search", time_limit(call, slow=True)),
         config.get("search", sections.FALLBACK_ON),
         config.get("search", sections.SEARCH_HEDGE),
         named,

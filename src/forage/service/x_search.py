@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
 from forage.backends import xai
-from forage.config import sections
 from forage.core import ForageError, one_line
 from forage.service.call import Call
 
@@ -35,7 +34,7 @@ async def x_search(
 ) -> "SearchResult":
     """Both dates are days in UTC, and both are included. A handle that begins with `-` is left out."""
     from forage.routing.queries import MAX_LIMIT, build_query
-    from forage.service.searching import present
+    from forage.service.searching import present, time_limit
 
     with call.reporting():
         call.require("search")
@@ -43,17 +42,11 @@ async def x_search(
         options = {**_period(from_date, to_date), **_authors(handles)}
         if not x_search_available(call):
             raise ForageError("auth", "X search needs an xAI key or login.", hint=xai.BACKEND.setup)
-        async with call.deadline(
-            _seconds(call), "X search", "Try again, or raise search.slow_timeout."
-        ) as timed:
+        limit = time_limit(call, slow=True)
+        hint = f"Try again, or raise search.{limit.name}."
+        async with call.deadline(call.config.get("search", limit), "X search", hint) as timed:
             findings = await xai.search_x(text, options, timed.context(_SECTION))
         return await present(call, text, "xai", findings)
-
-
-def _seconds(call: Call) -> float:
-    timeout, slow = sections.SEARCH_TIMEOUT, sections.SEARCH_SLOW_TIMEOUT
-    only_timeout_set = call.config.origin("search", timeout) and not call.config.origin("search", slow)
-    return call.config.get("search", timeout if only_timeout_set else slow)
 
 
 def _period(from_date: str | date | None, to_date: str | date | None) -> dict[str, str]:

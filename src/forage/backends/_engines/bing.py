@@ -72,7 +72,8 @@ def _hit(result: turbohtml.Element) -> Hit | None:
     for badge in result.select(".algoSlug_icon"):
         badge.extract()
     captions = result.select(".b_caption p") or result.select("p")
-    return Hit(url, words(title), *split_date(words(captions[0]) if captions else ""))
+    caption = words(captions[0]).removesuffix(" See more") if captions else ""
+    return Hit(url, words(title), *split_date(caption))
 
 
 def _target(href: str) -> str:

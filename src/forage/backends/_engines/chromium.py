@@ -41,7 +41,7 @@ async def render(ctx: Context, url: str, companions: tuple[str, ...] = ()) -> st
         done = await ctx.run(
             CHROMIUM,
             [*_FLAGS, *network, *sandbox, f"--user-data-dir={folder / 'profile'}", url],
-            env={"XDG_CONFIG_HOME": str(folder), "XDG_CACHE_HOME": str(folder)},
+            env=dict.fromkeys(("XDG_CONFIG_HOME", "XDG_CACHE_HOME"), str(folder)),
             max_bytes=TEXT_LIMIT,
         )
     html = done.stdout.decode(errors="replace")

@@ -50,12 +50,13 @@ def forwarded_to(location: str, html: str) -> str:
     candidates = [
         location,
         *(re.sub(r"(?i)^[^=]*url=", "", content).strip("'\"") for content in refreshes),
-        *(anchor.attr("href") or "" for anchor in page.select("a")),
+        # A long page is one of Google's own, whose links are its menus.
+        *(anchor.attr("href") or "" for anchor in page.select("a") if len(html) < _SHORT_PAGE),
     ]
     for url in candidates:
         if wall := wall_at(url):
             raise wall
-        if is_web(link(url)):
+        if is_web(link(url)) and not url.startswith(ORIGIN):
             return url
     return ""
 

@@ -17,6 +17,7 @@ MAX_PAGES = 10
 TOKEN_HINT = "set GITHUB_TOKEN or run `gh auth login`"
 
 _JSON = "application/vnd.github+json"
+_GH_SECONDS = 5.0
 _GH_LOGIN_SECONDS = 300
 _MAX_REPLY = 50 << 20
 
@@ -47,7 +48,9 @@ class Api:
             return ""
         token, expires = ctx.memory.get("gh_login", ("", 0.0))
         if time.monotonic() >= expires:
-            done = await ctx.run(GH, ["auth", "token", "--hostname", "github.com"], timeout=10)
+            # It can wait for ever on a locked keyring, and most pages need no login.
+            patience = round(min(_GH_SECONDS, ctx.remaining() / 4), 1)
+            done = await ctx.run(GH, ["auth", "token", "--hostname", "github.com"], timeout=patience)
             token = done.stdout.decode(errors="replace").strip()
             if done.code or not re.fullmatch(r"[!-~]+", token):
                 return ""

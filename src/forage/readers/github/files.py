@@ -9,15 +9,13 @@ from forage.core import Document, ForageError, Reading, Target, one_line, printa
 from forage.core.http import TEXT_LIMIT
 from forage.extraction.pdf import MAX_BYTES as MAX_PDF_BYTES
 from forage.extraction.pdf import is_pdf
+from forage.readers._binary import read_binary
 from forage.readers._markdown import counted, fenced
 from forage.readers.github.address import Address, OtherKind, line_range
 from forage.readers.github.api import Api
 from forage.readers.github.contents import MARKDOWN, language, notebook, text_of
 from forage.readers.github.refs import resolve_with_api
 from forage.readers.github.settings import RAW
-from forage.readers.image import is_image, read_image
-from forage.readers.page import _switched_on
-from forage.readers.pdf import read_pdf
 
 _VIA = "GitHub file"
 _RAW_SECONDS = 20.0
@@ -26,10 +24,9 @@ _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 async def read_file(address: Address, target: Target, api: Api) -> Reading:
     data = await download(address, api)
-    if is_pdf(data):
-        return replace(await read_pdf(data, target, _switched_on(api.ctx, "pdf")), via=_VIA)
-    if is_image(data) and not address.rest.lower().endswith(".svg"):
-        return replace(await read_image(data, target, _switched_on(api.ctx, "image")), via=_VIA)
+    # In a repository, an SVG is source code.
+    if not address.rest.lower().endswith(".svg") and (reading := await read_binary(data, target, api.ctx)):
+        return replace(reading, via=_VIA)
     return await api.reading(lambda: _document(address, target, data), via=_VIA)
 
 

@@ -1,14 +1,13 @@
 """Third parties that fetch a page for us, after a bot wall or a script shell."""
 
 import asyncio
-import importlib
-import pkgutil
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from urllib.parse import urlsplit
 
 from forage.core import Context, ForageError, Reading, RemoteReader, Target, printable
+from forage.core.discovery import declared, ids_in
 from forage.readers.remote._checks import check_content
 from forage.readers.remote._privacy import carries_credential
 
@@ -20,8 +19,7 @@ _SHARE_BEFORE_LAST = 0.6
 
 @cache
 def catalog() -> dict[str, RemoteReader]:
-    names = sorted(module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_")
-    return {name: importlib.import_module(f"{__name__}.{name}").READER for name in names}
+    return {name: declared(__name__, name, "READER") for name in ids_in(__name__)}
 
 
 async def read_remotely(names: Sequence[str], target: Target, ctx: Context, blocked: ForageError) -> Reading:
@@ -36,12 +34,9 @@ async def read_remotely(names: Sequence[str], target: Target, ctx: Context, bloc
     # A script shell's route lives in the fragment; any other fragment is nobody else's business.
     route = target.fragment if target.fragment.startswith(("/", "!")) else ""
     failures: list[str] = []
-    for name in dict.fromkeys(names):
-        share = 1.0 if name == names[-1] else _SHARE_BEFORE_LAST
-        reader = catalog().get(name)
-        if reader is None:
-            failures.append(f"fetch.remote_readers names {name!r}, which is none of {', '.join(catalog())}.")
-            continue
+    readers = [catalog()[name] for name in dict.fromkeys(names)]
+    for reader in readers:
+        share = 1.0 if reader is readers[-1] else _SHARE_BEFORE_LAST
         ctx.progress(f"Asking {reader.label}")
         try:
             reading = await _ask(reader, replace(target, fragment=route), ctx, share)
