@@ -79,6 +79,30 @@ def test_code_keeps_its_lines_indentation_and_symbols():
     assert "\n```\n" + "\n".join(code) + "\n```\n" in result
 
 
+def test_code_keeps_runs_of_spaces():
+    code = ["name = 'a  b' + 'c   d'  # two spaces", "other = 'e f'"]
+    assert "\n".join(["```", *code, "```"]) in markdown(lines(72, 200, code, "code"))
+
+
+def test_code_keeps_its_indentation_on_the_next_page():
+    first = text(72, 600, "class Reader:", "code") + text(96, 612, "def open(self):", "code")
+    second = lines(120, 200, ["self.file = open(path)", "return self"], "code")
+    result = markdown(first, second, text(96, 200, "limit = 10", "code"))
+    assert "```\n        self.file = open(path)\n        return self\n```" in result
+    assert "```\n    limit = 10\n```" in result
+
+
+def test_an_address_cut_at_a_dot_is_joined():
+    rows = [
+        "The whole of the reference for this parser is kept at https://docs.",
+        "example.org/parser and its source is kept at https://example.org/src.",
+        "Both are open to all.",
+    ]
+    result = markdown(lines(72, 200, rows))
+    assert "https://docs.example.org/parser and" in result
+    assert "/src. Both" in result
+
+
 def test_a_cut_word_is_joined_and_a_compound_keeps_its_hyphen():
     rows = [
         "The parser reads a well-known header and then it con-",

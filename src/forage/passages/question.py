@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
-from forage.passages.stop_words import STOP_WORDS
+from forage.passages.stop_words import ASKING_PHRASES, STOP_WORDS
 from forage.passages.words import fold, root
 
 _IDEOGRAPHS = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
@@ -19,8 +19,10 @@ CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 _MAX_QUESTION = 1000
 _MAX_TERMS = 200
+_STEM = 5
 # The weights of the ways in which a question can match; a whole word is 1.
 _EXACT = 0.2
+_START = 0.25
 _PAIR = 0.18
 _LITERAL = 0.7
 _SINGLE_CHARACTER = 0.35
@@ -29,6 +31,8 @@ _CHARACTER_RUN = 0.6
 _KEYWORD = re.compile(r"`[^`]+`|\b[A-Z]{2,}\b")
 _VIETNAMESE = re.compile("[\u1ea0-\u1ef9ơư]")
 _VIETNAMESE_ASKING = re.compile(r"\b(?:gì|nào|ai|đâu|bao nhiêu|tại sao)\b")
+# One syllable and its particle.
+_KOREAN_NOUN = re.compile("[\uac00-\ud7a3][은는이가을를의에]")
 _ARABIC_ARTICLE = re.compile(r"(?<![^ ])(?:[وبفك]?ال|لل)(?=\w{3})")
 _CODE_LIKE = re.compile(r"\w[._/:-]+\w|[^\w\s'’.,;:?!()\"]|^[.:?!]|^_")
 
@@ -55,7 +59,8 @@ def words_of(question: str) -> list[str]:
 
 def key_words(question: str) -> list[str]:
     """The words that carry the meaning; camelCase gives both the whole and its parts."""
-    words = words_of(question) + words_of(CAMEL_HUMP.sub(" ", question[:_MAX_QUESTION]))
+    subject = ASKING_PHRASES.sub(" ", question[:_MAX_QUESTION]).strip(" ?？") or question[:_MAX_QUESTION]
+    words = words_of(subject) + words_of(CAMEL_HUMP.sub(" ", subject))
     stops = STOP_WORDS.difference(words_of(" ".join(_KEYWORD.findall(question[:_MAX_QUESTION]))))
     if syllables := _vietnamese(question):
         words, stops = words_of(" ".join(syllables)), frozenset()
@@ -76,7 +81,7 @@ def _vietnamese(question: str) -> list[str]:
 def terms_of(question: str) -> list[Term]:
     terms = [Term((code,), _LITERAL, literal=True) for code in _code_words(question[:_MAX_QUESTION])]
     for word in key_words(question):
-        terms += _word_terms(word)
+        terms += _word_terms(word, english=question.isascii())
     syllables = _vietnamese(question)
     terms += [Term((f" {syllable} ",), _LITERAL, literal=True) for syllable in syllables]
     terms += [Term((" ".join(pair),), _LITERAL, literal=True) for pair in pairwise(syllables)]
@@ -100,9 +105,11 @@ def _code_words(question: str) -> list[str]:
     return [token for token in bare if len(token) > 1 and token.isascii() and _CODE_LIKE.search(token)]
 
 
-def _word_terms(word: str) -> list[Term]:
+def _word_terms(word: str, *, english: bool) -> list[Term]:
     if SYLLABIC.match(word):
         singles = [Term((char,), _SINGLE_CHARACTER, telling=len(word) == 1) for char in word]
+        if _KOREAN_NOUN.fullmatch(word):
+            singles.append(Term((f" {word[0]}",), _CHARACTER_RUN))
         return [Term((pair,), _CHARACTER_RUN) for pair in grams(word, 2)] + singles
     if UNSPACED.match(word):
         return [Term((run,), _SINGLE_CHARACTER) for run in grams(word, 3)]
@@ -114,4 +121,9 @@ def _word_terms(word: str) -> list[Term]:
     length = 3 if "\u0590" <= word[0] < "\u0e00" else 4
     bare = without_articles(word)
     parts = grams((f" {root(word)}" if bare == word else bare)[:40], length)
-    return [Term((f" {word} ",), _EXACT), Term(parts, 1 - _EXACT, needed=(len(parts) + 1) // 2)]
+    whole, needed = Term((f" {word} ",), _EXACT), (len(parts) + 1) // 2
+    if len(word) <= _STEM + 1 or bare != word or root(word) != word:
+        return [whole, Term(parts, 1 - _EXACT, needed=needed)]
+    # Endings that we do not know can take up more than half of a word.
+    stem = Term((f" {word[:_STEM]}",), _START, telling=not english)
+    return [whole, stem, Term(parts, 1 - _EXACT - _START, needed=needed)]

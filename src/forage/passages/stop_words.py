@@ -1,5 +1,7 @@
 """Words that shape a question without saying what it is about."""
 
+import re
+
 from forage.passages.words import fold
 
 _ENGLISH = """
@@ -15,8 +17,8 @@ welchem viele ich kann
 qué cuál cuáles quién quiénes cómo cuándo dónde cuánto cuánta cuántos cuántas puedo
 quel quelle quels quelles quoi quand combien pourquoi qual quais quem quando onde quantos quantas
 quale quali perché quanti quante hoe welke waarom wanneer hoeveel
-cine când unde câți jak jaki jaka jakie który która które kiedy gdzie dlaczego
-nedir neydi neden nasıl nerede nereye nereden hangi hangisi hangisidir kimdir kimdi kimin kaç kaçtır
+ce cine când unde câți jak jaki jaka jakie który która które kiedy gdzie dlaczego
+ne nedir neydi neden nasıl nerede nereye nereden hangi hangisi hangisidir kimdir kimdi kimin kaç kaçtır
 apa siapa bagaimana mengapa kapan berapa
 что кто как где когда куда почему зачем сколько какой какая какое какие каких каким каком какого какую
 каков какова каково каковы чем чего кого кому кем чей як який яка яке які хто коли чому скільки
@@ -25,4 +27,10 @@ apa siapa bagaimana mengapa kapan berapa
 क्या कौन कब कहाँ कहां कैसे क्यों किस किसे किसने किसके किसकी किसका किन कितना कितने कितनी सा सी
 무엇 무엇인가요 무엇입니까 누구 누가 언제 어디 어디서 어떻게 어떤 왜 몇
 """
+# Those that are several words, or that no space sets apart.
+ASKING_PHRASES = re.compile(
+    r"(?i)\bne (?:zaman|kadar)\b|\bkaç tane\b|为什么|為什麼|什么|什麼|多少|如何|怎么|怎麼|怎样|哪[个些里一]?"
+    "|ですか|ますか|でしょうか|どのよう[にな]|どうやって|なぜ|(?:인가요|나요|입니까|습니까)(?![가-힣])"
+    "|อะไร|ใคร|(?:เมื่อ|เท่า|อย่าง)(?:ไหร่|ไร|ใด)|ที่ไหน|ทำไม"
+)
 STOP_WORDS = frozenset(fold(_ENGLISH + _ASKING).split())

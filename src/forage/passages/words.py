@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import repeat
 from typing import Literal
 
 from forage.passages.layout import LINK_TARGET
@@ -39,9 +40,9 @@ _FOLDING = _Folding()
 _ASCII_FOLDING = bytes(ord(_FOLDING[code]) if code < 128 else code for code in range(256))
 # The table costs ten times as much as skipping, and leaves the commonest small letters of each script alone.
 _CHANGING = re.compile(
-    "[^\0-\x7f\u03b1-\u03c1\u03c3-\u03c9\u0430-\u0438\u043a-\u044f\u05d0-\u05ea\u0627\u0628\u062a-\u063a"
-    "\u0641-\u0648\u064a\u0905-\u0928\u092a-\u0930\u0935-\u0939\u093e-\u094d\u0e01-\u0e32\u0e34-\u0e3a"
-    "\u0e40-\u0e4e\u3041-\u3096\u30a1-\u30fa\u4e00-\u9fff\uac00-\ud7a3]+"
+    "([^\0-\x7f\u03b1-\u03c1\u03c3-\u03c9\u0430-\u0438\u043a-\u044f\u05d0-\u05ea\u0627\u0628\u062a-\u063a"
+    "\u0641-\u0648\u064a\u0901-\u0928\u092a-\u0930\u0932\u0935-\u0939\u093e-\u094d\u0e01-\u0e32\u0e34-\u0e3a"
+    "\u0e40-\u0e4e\u3041-\u3096\u30a1-\u30fa\u4e00-\u9fff\uac00-\ud7a3]+)"
 )
 
 
@@ -52,7 +53,9 @@ def fold(text: str) -> str:
     # Only half-width kana need the slow form, to join their voicing marks; the table does the rest.
     form: Literal["NFC", "NFKC"] = "NFKC" if "ﾞ" in text or "ﾟ" in text else "NFC"
     small = unicodedata.normalize(form, text).lower().encode(errors="replace").translate(_ASCII_FOLDING)
-    return " ".join(_CHANGING.sub(lambda run: run[0].translate(_FOLDING), small.decode()).split())
+    runs = _CHANGING.split(small.decode())
+    runs[1::2] = map(str.translate, runs[1::2], repeat(_FOLDING))
+    return " ".join("".join(runs).split())
 
 
 def visible(markdown: str) -> str:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from textwrap import indent
 from typing import Literal
 
-from forage.extraction.pdf.lines import Joiner, Line, Type, median
+from forage.extraction.pdf.lines import Joiner, Line, Piece, Type, median
 from forage.extraction.pdf.tables import aligned_table, is_caption
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►▶\uf000-\uf8ff]\s*|- (?=\S)")
@@ -16,6 +17,7 @@ _FINISHED = re.compile(r"[.!?:。！？：][\"')\]]*$")
 _LEADER = re.compile(r"(?: ?\.){5,} ?")
 _COMMENT = ("#", "//", "/*", "*", "--", "%", ";", "...", "{", "}")
 _HEADING_CHARS = 200
+_DEEPEST_INDENT = 32
 
 
 @dataclass(slots=True)
@@ -23,6 +25,21 @@ class Block:
     kind: Literal["heading", "paragraph", "item", "code", "table"]
     text: str
     size: float
+    # Of code: where its least indented line begins, and the width of a letter.
+    margin: float = 0.0
+    pitch: float = 0.0
+
+
+def continue_code(above: Block, below: Block) -> None:
+    """Give back its indentation to code that a page's end cut off from the lines above."""
+    if above.kind == below.kind == "code" and above.size == below.size:
+        depth = (below.margin - above.margin) / above.pitch
+        if 0 < round(depth) <= _DEEPEST_INDENT and abs(depth - round(depth)) < 0.15:
+            below.text, below.margin = indent(below.text, " " * round(depth)), above.margin
+
+
+def _has_leader(text: str) -> bool:
+    return text.count(".") >= 5 and _LEADER.search(text) is not None
 
 
 def is_finished(text: str) -> bool:
@@ -50,14 +67,15 @@ class Column:
                 block, end = Block("table", line.text, line.size), start + 1
             elif line.mono:
                 end = self._code_end(start)
-                block = Block("code", _code(lines[start:end]), line.size)
+                block = _code(lines[start:end])
             elif (end := self._heading_end(start)) > start:
                 block = Block("heading", self._joined(start, end), line.size)
-            elif not _LEADER.search(line.text) and (table := aligned_table(lines, start, self._joiner)):
+            elif not _has_leader(line.text) and (table := aligned_table(lines, start, self._joiner)):
                 block, end = Block("table", table[0], line.size), table[1]
             else:
                 end = self._paragraph_end(start)
-                text = _LEADER.sub(" … ", self._joined(start, end))
+                text = self._joined(start, end)
+                text = _LEADER.sub(" … ", text) if ".." in text or ". ." in text else text
                 bullet = BULLET.match(text)
                 block = Block(
                     "item" if bullet else "paragraph", text[bullet.end() if bullet else 0 :], line.size
@@ -91,7 +109,7 @@ class Column:
                 and self._close(above, line)
                 and (between or line.right < self._right - 4 * line.size)
             )
-            if not (line.mono or mixed):
+            if not (line.mono or mixed or (_numbered_next(above, line) and self._close(above, line))):
                 break
             end += 1
         return end
@@ -123,7 +141,7 @@ class Column:
         numbered = _SECTION_NUMBER.match(first.text) is not None and first.size >= self._body
         if not (self._stands_out(first) or (numbered and len(first.cells) <= 2) or self._set_apart(start)):
             return start
-        if is_caption(first.text) or BULLET.match(first.text) or _LEADER.search(first.text):
+        if is_caption(first.text) or BULLET.match(first.text) or _has_leader(first.text):
             return start
         if len(first.cells) == 2 and len(first.cells[0].text) > 10:
             return start
@@ -163,7 +181,7 @@ class Column:
 
     def _continues_paragraph(self, start: int, index: int) -> bool:
         above, line = self._lines[index - 1], self._lines[index]
-        if line.table or not self._close(above, line) or _LEADER.search(above.text):
+        if line.table or not self._close(above, line) or _has_leader(above.text):
             return False
         finished, wraps = is_finished(above.text), self._wraps(above, line)
         if line.mono:
@@ -183,7 +201,9 @@ class Column:
             return False
         if len(line.cells) > 1 and is_caption(self._lines[start].text):
             return False
-        if not finished and (line.text[0].islower() or above.text.endswith(("-", ","))):
+        # After a very short line, even a small letter opens something new: an item whose bullet is drawn.
+        short = not wraps and above.right - above.left < (self._right - above.left) / 3
+        if not finished and ((line.text[0].islower() and not short) or above.text.endswith(("-", ","))):
             return True
         if not wraps or (finished and self._heading_end(index) > index):
             return False
@@ -192,10 +212,28 @@ class Column:
         return index == start + 1 or abs(shift) < 0.6 * line.size or (shift > 0 and not finished)
 
 
-def _code(lines: Sequence[Line]) -> str:
+def _numbered_next(above: Line, below: Line) -> bool:
+    """Whether the two are consecutive lines of a numbered listing."""
+    first, second = (re.match(r"[0-9]{1,4}(?= )", line.text) for line in (above, below))
+    return bool(first and second and int(second[0]) == int(first[0]) + 1)
+
+
+def _respace(piece: Piece) -> None:
+    """The parser folds two spaces into one, but its words keep their places."""
+    words = piece.item.words if piece.item and " " in piece.text else None
+    if not words or " ".join(word.text for word in words) != piece.text or not piece.text.isascii():
+        return
+    pitch = max(sum(word.width for word in words) / sum(len(word.text) for word in words), 1.0)
+    gaps = (round((word.x - before.x - before.width) / pitch - 0.25) for before, word in pairwise(words))
+    spaced = (" " * min(max(gap, 1), 200) + word.text for gap, word in zip(gaps, words[1:], strict=True))
+    piece.text = words[0].text + "".join(spaced)
+
+
+def _code(lines: Sequence[Line]) -> Block:
     """Indentation and blank lines, counted from where the text stands."""
     pieces = [piece for line in lines for piece in line.pieces if piece.mono]
-    # The parser folds runs of spaces within a piece, which makes its letters look wider.
+    for piece in pieces:
+        _respace(piece)
     pitches = sorted((piece.right - piece.left) / len(piece.text) for piece in pieces)
     pitch = max(pitches[len(pitches) // 3], 1.0)
     margin = min(line.left for line in lines)
@@ -211,4 +249,4 @@ def _code(lines: Sequence[Line]) -> str:
                 gap = max(1, round((piece.left - margin) / pitch) - len(text))
             text, right = text + " " * min(gap, 200) + piece.text, piece.right
         out.append(text)
-    return "\n".join(out)
+    return Block("code", "\n".join(out), lines[0].size, margin, pitch)

@@ -38,20 +38,23 @@ def find_columns(pieces: Sequence[Piece], size: float) -> tuple[list[Piece], lis
 
 def _gutters(pieces: Sequence[Piece], size: float) -> list[float]:
     """Where less text passes than on either side."""
-    start, end = min([piece.left for piece in pieces]), max([piece.right for piece in pieces])
+    lefts = [piece.left for piece in pieces]
+    start, end = min(lefts), max([piece.right for piece in pieces])
     margin = int(8 * size / _STEP)
-    steps = [0] * (int((end - start) / _STEP) + 2)
-    if len(pieces) < 5 or end - start < 2 * _PROSE_EMS * size:
+    if len(pieces) < 5 or end - start < 2 * _PROSE_EMS * size or max(lefts) < start + margin * _STEP:
         return []
+    steps = [0] * (int((end - start) / _STEP) + 2)
     for piece in pieces:
         steps[int((piece.left - start) / _STEP)] += 1
         steps[int((piece.right - start) / _STEP) + 1] -= 1
     cover = list(accumulate(steps))
-    walls = map(min, accumulate(cover, max), reversed(list(accumulate(reversed(cover), max))))
-    depths = [wall - here for wall, here in zip(walls, cover, strict=True)]
+    # Only the steps at which the cover changes can be its peaks, or begin its dips.
+    changes = [at for at, step in enumerate(steps) if step]
+    levels = [cover[at] for at in changes]
+    walls = map(min, accumulate(levels, max), reversed(list(accumulate(reversed(levels), max))))
+    depths = {at: wall - cover[at] for at, wall in zip(changes, walls, strict=True)}
     found: list[float] = []
-    # A plateau is tried once, from its first step.
-    inner = [at for at in range(margin, len(cover) - margin) if depths[at] >= 2 and cover[at] < cover[at - 1]]
+    inner = [at for at in changes if margin <= at < len(cover) - margin and depths[at] >= 2 and steps[at] < 0]
     for at in sorted(inner, key=depths.__getitem__, reverse=True):
         last = at
         while last + 1 < len(cover) and cover[last + 1] == cover[at]:

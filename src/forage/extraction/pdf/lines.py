@@ -1,16 +1,24 @@
 """Pieces of text on a page, and the lines that they form. Units are points, from the top left."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from liteparse.types import TextItem
 
 # Scripts written without spaces between words.
 UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 # A gap of this many ems parts two cells; justified prose rarely stretches a space so far.
 _CELL_GAP = 1.1
 _WORD_GAP = 0.12
+_CUT_ADDRESS = re.compile(r"(?:://|www\b)\S*$")
+_REST_OF_ADDRESS = re.compile(r"[a-z0-9][\w-]*(?:/|\.\w)|(?:com|org|net|html?|pdf)\b")
 _BY_LEFT = attrgetter("left")
 _BY_LEVEL = attrgetter("top")
 
@@ -29,6 +37,7 @@ class Piece:
     bold: bool = False
     mono: bool = False
     table: bool = False
+    item: TextItem | None = None
 
     @property
     def middle(self) -> float:
@@ -134,6 +143,8 @@ class Joiner:
         if end == "\xad":
             return before[:-1]
         if end > "\u2fff" and re.match(f"[{UNSPACED}]", end) and after[:1] > "\u2fff":
+            return before
+        if end == "." and _CUT_ADDRESS.search(before[-200:]) and _REST_OF_ADDRESS.match(after):
             return before
         if end not in "-/_" or before[-2:-1] in ("", " "):
             return before + " "

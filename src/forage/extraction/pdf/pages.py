@@ -10,11 +10,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from forage.core.text import printable
-from forage.extraction.pdf.blocks import Block, Column, is_finished
+from forage.extraction.pdf.blocks import Block, Column, continue_code, is_finished
 from forage.extraction.pdf.columns import regions
 from forage.extraction.pdf.lines import UNSPACED, Joiner, Line, Piece, body_type, median, rows
 from forage.extraction.pdf.tables import is_caption, with_tables
@@ -57,15 +58,20 @@ def page_texts(pages: Sequence[ParsedPage]) -> dict[int, str]:
     margins = _take_running_lines(plain, pieces, body.size)
 
     blocks: dict[int, list[Block]] = {}
+    last: list[Block] = []
     for page in plain:
         number = page.page_num
         tables = [block for block in page.blocks or () if block.kind == "table"]
         columns = regions(with_tables(pieces[number], tables, body.size, joiner), body.size)
         head = [line.text for line in margins[number] if line.top < page.height / 2]
         foot = [" ".join(read[number][1]), *(line.text for line in margins[number] if line.text not in head)]
+        flow = _flow((Column(lines, body, joiner).blocks() for lines in columns), joiner)
+        for above, below in pairwise([*(last if number - 1 in blocks else ()), *flow]):
+            continue_code(above, below)
+        last = flow[-1:]
         blocks[number] = [
             *(Block("paragraph", text, body.size) for text in head),
-            *_flow((Column(lines, body, joiner).blocks() for lines in columns), joiner),
+            *flow,
             *(Block("paragraph", text, body.size) for text in foot if text),
         ]
     levels = _heading_levels(blocks)
@@ -98,7 +104,7 @@ def _pieces(page: ParsedPage) -> tuple[list[Piece], list[str]]:
         if height > 1.7 * size:
             top, height = top + height / 2 - 0.6 * size, 1.2 * size
         bold = _face(font)[0] or item.font_weight in (700, 800, 900)
-        upright.append(Piece(text, left, left + width, top, top + height, size, font, bold))
+        upright.append(Piece(text, left, left + width, top, top + height, size, font, bold, item=item))
     return upright, turned
 
 

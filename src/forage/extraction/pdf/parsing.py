@@ -80,6 +80,7 @@ def _run(data: bytes, numbers: Sequence[int], output: str) -> ParseResult:
         continue_on_page_error=True,
         extract_document_metadata=True,
         extract_text_metadata=True,
+        emit_word_boxes=output == "json",
         extract_blocks=True,
         extract_annotations=True,
         extract_links=output == "markdown",

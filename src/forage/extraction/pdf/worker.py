@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import sys
 
 from forage.core.errors import ForageError
@@ -9,7 +10,7 @@ from forage.extraction.pdf import pdf_document
 
 
 def main() -> None:
-    # The process ends in a moment, and collecting would take a tenth of it.
+    # The process ends in a moment, and collecting or tidying up would take a tenth of it.
     gc.disable()
     max_pages, pages = sys.argv[-2:]
     answer: dict[str, object]
@@ -19,3 +20,5 @@ def main() -> None:
     except ForageError as error:
         answer = {"error": error.as_dict()}
     sys.stdout.write(json.dumps(answer))
+    sys.stdout.flush()
+    os._exit(0)
