@@ -2,17 +2,18 @@
 
 import io
 import json
+import shlex
 import struct
 import subprocess
 import sys
 import threading
-import time
 import zlib
 from dataclasses import dataclass
 
 import pytest
 
 from forage.faces.cli import main
+from tests.support.waiting import eventually, gone
 
 COMMAND = [sys.executable, "-m", "forage"]
 
@@ -48,14 +49,6 @@ def spawn(*args, **options):
     return subprocess.Popen([*COMMAND, *map(str, args)], **(pipes | options))
 
 
-def eventually(condition, seconds=30):
-    give_up = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < give_up, "it never happened"
-        time.sleep(0.02)
-    return value
-
-
 def brave(web, hits=(("https://docs.example/timeouts", "Asyncio timeouts"),), path="/res/v1/web/search"):
     """Plays Brave on `web`, and gives the settings that send searches there."""
     results = [{"url": url, "title": title, "description": "About timeouts."} for url, title in hits]
@@ -76,6 +69,33 @@ def hanging(web, path="/hang"):
             hung_up.set()
 
     return web.route(path, hang), hung_up
+
+
+class StalledVideo:
+    """A stand-in for yt-dlp describes a video, then hangs on its transcript with a scratch folder open."""
+
+    url = "https://youtu.be/aaaaaaaaaaa"
+
+    def __init__(self, web, folder):
+        self._pid, self._scratch, program = folder / "pid", folder / "scratch", folder / "yt-dlp"
+        track = [{"ext": "vtt", "url": web.url("/captions")}]
+        info = {"id": "aaaaaaaaaaa", "title": "A talk", "duration": 60, "subtitles": {"en": track}}
+        program.write_text(
+            "#!/bin/sh\n"
+            f'case "$*" in *--dump-single-json*) exec echo {shlex.quote(json.dumps(info))};; esac\n'
+            f"echo $$ > {shlex.quote(str(self._pid))}\nexec sleep 60\n"
+        )
+        program.chmod(0o700)
+        self._scratch.mkdir()
+        self.settings = {"programs.yt-dlp": str(program), "readers.youtube.base_url": web.origin}
+        self.env = {"TMPDIR": str(self._scratch)}
+
+    def wait(self):
+        assert eventually(lambda: self._pid.exists() and self._pid.read_text().strip(), 60)
+        assert list(self._scratch.iterdir())
+
+    def is_cleaned_up(self):
+        return gone(int(self._pid.read_text())) and not list(self._scratch.iterdir())
 
 
 def tiny_png():

@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import logging
+import secrets
 import socket
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,10 +11,11 @@ from dataclasses import replace
 from ipaddress import ip_address
 
 import uvicorn
+from mcp.server.streamable_http import MCP_SESSION_ID_HEADER
 from mcp.server.transport_security import TransportSecuritySettings
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from forage.config import sections
 from forage.core import ForageError, one_line
@@ -33,7 +35,7 @@ async def serve_http(caller: Caller, host: str, port: int, announce: Callable[[s
     tools = ToolServer(replace(caller, local_files=False))
     name = f"[{host}]" if ":" in host else host
     security = _security(name, token, call.config.get("mcp", sections.MCP_ORIGINS))
-    app: ASGIApp = tools.server.streamable_http_app(stateless_http=True, transport_security=security)
+    app = _Labelling(tools.server.streamable_http_app(stateless_http=True, transport_security=security))
     config = uvicorn.Config(
         _Bearer(app, token) if token else app,
         log_level=logging.WARNING,
@@ -64,8 +66,8 @@ async def token_for(call: Call, host: str) -> str:
     if not _is_loopback(host) and len(token) < _SHORTEST_SHARED_TOKEN:
         raise ForageError(
             "config",
-            f"Other machines can reach {one_line(host, 80) or 'every address'}, so serving there needs a bearer "
-            f"token of at least {_SHORTEST_SHARED_TOKEN} characters.",
+            f"Other machines can reach {one_line(host, 80) or 'every address'}, so serving there needs "
+            f"a bearer token of at least {_SHORTEST_SHARED_TOKEN} characters.",
             hint,
         )
     return token
@@ -105,6 +107,28 @@ class _Server(uvicorn.Server):
     def capture_signals(self) -> Iterator[None]:
         """Signals cancel `serve_http`, which ends the running calls first."""
         yield
+
+
+class _Labelling:
+    """Answers a handshake with a random session id, for which nothing is kept and which is never demanded.
+
+    Clients that shake hands cancel a call by its number, and they all count from the same start. The id that
+    they echo tells whose call is meant.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def labelled(message: Message) -> None:
+            if message["type"] == "http.response.start" and message["status"] == 200:
+                MutableHeaders(scope=message)[MCP_SESSION_ID_HEADER] = secrets.token_hex(16)
+            await send(message)
+
+        # Every request after the handshake names the protocol's version, or at least the session.
+        later = {"mcp-protocol-version", MCP_SESSION_ID_HEADER}
+        is_first = scope["type"] == "http" and later.isdisjoint(Headers(scope=scope))
+        await self._app(scope, receive, labelled if is_first else send)
 
 
 class _Bearer:

@@ -2,7 +2,7 @@
 
 import asyncio
 import base64
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from itertools import count
@@ -11,6 +11,7 @@ from typing import Any
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
+from mcp.server.streamable_http import MCP_SESSION_ID_HEADER, REQUEST_CANCELLED
 
 from forage import tools
 from forage.core import ForageError, one_line
@@ -30,21 +31,26 @@ class ToolServer:
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
         self._runtime = Runtime()
-        self._running: set[asyncio.Task[tools.Outcome]] = set()
+        self._running: dict[asyncio.Task[tools.Outcome], tuple[str | None, object]] = {}
+        """With the HTTP client's label, if it has one, and the request's id."""
         guidelines = (line for tool in definitions().values() for line in tool.get("promptGuidelines", ()))
         self.server: Server[Any] = Server(
             "forage",
             version=VERSION,
-            instructions="\n".join(["Search the web and read pages as Markdown.", *dict.fromkeys(guidelines)]),
+            instructions="\n".join(
+                ["Search the web and read pages as Markdown.", *dict.fromkeys(guidelines)]
+            ),
             on_list_tools=self._list,
             on_call_tool=self._call,
+        )
+        self.server.add_notification_handler(
+            "notifications/cancelled", types.CancelledNotificationParams, self._cancelled
         )
 
     async def aclose(self) -> None:
         """Ends the calls still running, and waits for their child processes and files to go."""
         for task in self._running:
-            if not task.cancelling():
-                task.cancel()
+            _cancel_once(task)
         if self._running:
             await asyncio.wait(self._running, timeout=_CLEAN_UP_SECONDS)
         await self._runtime.aclose()
@@ -64,15 +70,7 @@ class ToolServer:
             async with _progress(request) as report:
                 call = self._runtime.call(replace(self._caller, progress=report))
                 tool = _canonical(params.name, call.calls.names)
-                # The SDK cancels at every await, which would cut clean-up short; a task of ours is cancelled once.
-                task = asyncio.ensure_future(tools.run(call, tool, params.arguments or {}))
-                self._running.add(task)
-                task.add_done_callback(self._running.discard)
-                try:
-                    outcome = await asyncio.shield(task)
-                finally:
-                    if not task.cancelling():
-                        task.cancel()
+                outcome = await self._apart(request, tools.run(call, tool, params.arguments or {}))
         except ForageError as error:
             return types.CallToolResult(
                 content=[types.TextContent(text=f"Error ({error.kind}): {error}")],
@@ -86,6 +84,35 @@ class ToolServer:
         return types.CallToolResult(
             content=[types.TextContent(text=outcome.text), *images], structured_content=outcome.structured
         )
+
+    async def _apart(self, request: Request, work: Awaitable[tools.Outcome]) -> tools.Outcome:
+        """In a task of its own, because the SDK cancels at every await, which would cut clean-up short."""
+        task = asyncio.ensure_future(work)
+        self._running[task] = (_label(request), request.request_id)
+        task.add_done_callback(self._running.pop)
+        try:
+            await asyncio.wait([task])
+        finally:
+            _cancel_once(task)
+        if task.cancelled():
+            raise MCPError(REQUEST_CANCELLED, "Request cancelled")
+        return task.result()
+
+    async def _cancelled(self, request: Request, params: types.CancelledNotificationParams) -> None:
+        """Over stateless HTTP the notice comes in a request of its own, which the SDK cannot match up."""
+        if label := _label(request):
+            for task, asker in self._running.items():
+                if asker == (label, params.request_id):
+                    _cancel_once(task)
+
+
+def _label(request: Request) -> str | None:
+    return request.request and request.request.headers.get(MCP_SESSION_ID_HEADER)
+
+
+def _cancel_once(task: asyncio.Task[tools.Outcome]) -> None:
+    if not task.cancelling():
+        task.cancel()
 
 
 def _described(tool: str, name: str) -> types.Tool:
