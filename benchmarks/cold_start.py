@@ -28,7 +28,8 @@ def sample_page():
         + "A worker that misses its deadline is cancelled, and its job goes back to the queue, so that "
         "<a href='/retries'>another worker</a> can try it with <code>retry=True</code>.</p>"
         + f"<p>{f'The limit for step {n} applies to each attempt, not to the job as a whole. ' * 14}</p>"
-        + f'<pre><code class="language-python">async def step_{n}(queue):\n    return await queue.get()\n</code></pre>'
+        + f'<pre><code class="language-python">async def step_{n}(queue):\n'
+        + "    return await queue.get()\n</code></pre>"
         + f"<table><tr><th>Option</th><th>Default</th></tr><tr><td>limit_{n}</td><td>{n}</td></tr></table>"
         for n in range(60)
     )

@@ -2,16 +2,16 @@
 
 import os
 import re
-import shlex
 import signal
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
-import psutil
 import pytest
 
-from tests.support.command import COMMAND, brave, eventually, hanging, spawn
+from tests.support.command import COMMAND, StalledVideo, brave, hanging, spawn
+from tests.support.waiting import eventually
 from tests.support.web import Response
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and terminals")
@@ -24,7 +24,9 @@ class Terminal:
         self.process = spawn(
             *args,
             **dict.fromkeys(("stdin", "stdout", "stderr"), other_end),
-            env={name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"} | env,
+            env={name: value for name, value in os.environ.items() if name != "NO_COLOR"}
+            | {"TERM": "xterm"}
+            | env,
             start_new_session=True,
         )
         os.close(other_end)
@@ -42,8 +44,8 @@ class Terminal:
 
 @posix
 def test_a_terminal_gets_colour_but_the_same_text(configure, web):
-    page = "# Title\n\n[red]not markup[/red] :smile: \x1b]0;title\x07\x1b[2Jhere\n\n```make\nall:\n\tcc a.c\n```\n"
-    page += "word " * 60 + "end\n"
+    page = "# Title\n\n[red]not markup[/red] :smile: \x1b]0;title\x07\x1b[2Jhere\n\n"
+    page += "```make\nall:\n\tcc a.c\n```\n" + "word " * 60 + "end\n"
     url = web.reply("/p.md", page, type="text/markdown")
     piped = spawn("fetch", url).communicate()[0].decode()
     shown = Terminal("fetch", url).read()
@@ -57,7 +59,7 @@ def test_slow_work_shows_a_spinner_and_ctrl_c_restores_the_cursor(configure, web
     url, hung_up = hanging(web, "/[bold]slow")
     terminal = Terminal("fetch", url)
     terminal.read(until="/[bold]slow")
-    eventually(lambda: web.requests)
+    assert eventually(lambda: web.requests)
     terminal.process.send_signal(signal.SIGINT)
     shown = terminal.read()
     assert terminal.process.returncode == 130 and hung_up.wait(10)
@@ -76,19 +78,14 @@ def test_a_secret_is_asked_for_without_echo(configure, home):
 @posix
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_quietly_ends_children_and_removes_their_files(configure, web, tmp_path, number):
-    """A stand-in for yt-dlp hangs, as on a stalled download."""
-    stand_in, scratch = tmp_path / "yt-dlp", tmp_path / "scratch"
-    stand_in.write_text(f"#!/bin/sh\necho $$ > {shlex.quote(str(tmp_path / 'pid'))}\nexec sleep 60\n")
-    stand_in.chmod(0o700)
-    scratch.mkdir()
-    configure({"programs.yt-dlp": str(stand_in), "readers.youtube.base_url": web.origin})
-    process = spawn("fetch", "https://youtu.be/aaaaaaaaaaa", env=os.environ | {"TMPDIR": str(scratch)})
-    pid = int(eventually(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text().strip()))
-    assert list(scratch.iterdir())
+    stalled = StalledVideo(web, tmp_path)
+    configure(stalled.settings)
+    process = spawn("fetch", stalled.url, env=os.environ | stalled.env)
+    stalled.wait()
     process.send_signal(number)
     out, err = process.communicate()
     assert (process.returncode, out) == (128 + number, b"") and b"Traceback" not in err
-    assert not psutil.pid_exists(pid) and not list(scratch.iterdir())
+    assert stalled.is_cleaned_up()
 
 
 def test_a_closed_pipe_is_quiet(configure, web):
@@ -129,7 +126,9 @@ def test_shell_completion(configure, line, expected):
 
 
 def loaded_by(*args):
-    done = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], *args], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], *args], capture_output=True, text=True
+    )
     assert done.returncode == 0
     return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
@@ -140,3 +139,11 @@ def test_help_and_a_reused_snapshot_load_no_heavy_library(configure, web):
     url = web.reply("/a.txt", "Text.", type="text/plain")
     assert "curl_cffi" in loaded_by("fetch", url)
     assert not loaded_by("fetch", url) & heavy
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk_is_a_message(configure, web):
+    with Path("/dev/full").open("wb") as full:
+        process = spawn("fetch", web.reply("/a.txt", "Text.", type="text/plain"), stdout=full)
+    errors = process.communicate()[1]
+    assert process.returncode == 1 and b"No space left" in errors and b"Traceback" not in errors

@@ -11,6 +11,7 @@ KEY = "brave-key-0123456789-wxyz"
     [
         ("fetch.timeout", ["45"], "45"),
         ("Search.Backend", ["DuckDuckGo"], "duckduckgo"),
+        ("search.backend", ["ｂｉｎｇ"], "bing"),
         ("search.hedge", ["off"], "false"),
         ("search.order", ["exa-free,bing"], '["exa-free", "bing"]'),
         ("search.order", ["exa-free,", "bing"], '["exa-free", "bing"]'),
@@ -100,3 +101,8 @@ def test_project_config_follows_pis_trust_store(forage, home, here, above, trust
     assert ran.out == ("7\n" if trusted else "30\n")
     assert ("is ignored" in ran.err) is not trusted
     assert ("ignored: pi does not trust" in forage("doctor").out) is not trusted
+
+
+def test_a_table_is_told_from_a_setting(forage):
+    ran = forage("config", "get", "search")
+    assert ran.code == 1 and "is a table" in ran.err and "backend, order" in ran.err

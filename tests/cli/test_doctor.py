@@ -24,6 +24,7 @@ def test_status_uses_no_network_and_runs_no_command(forage, configure, web, tmp_
         ("backends.brave.api_key", "!command"),
         ("backends.tavily.api_key", "****NAME"),
     ]
+    assert forage("config", "get", "backends.tavily.api_key").out == "****NAME\n"
 
 
 def test_status_names_what_is_wrong(forage, configure, monkeypatch):

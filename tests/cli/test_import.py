@@ -201,3 +201,9 @@ def test_every_rule_leads_to_a_real_setting():
     rules = [rule for old in PREDECESSORS for rule in old.rules.values() if not isinstance(rule, str)]
     keys = {to.key.format("brave") for rule in rules for to in ([rule] if isinstance(rule, To) else rule)}
     assert keys <= {f"{section}.{setting.name}" for section, setting in SCHEMA}
+
+
+def test_an_escaped_character_outside_the_basic_plane_arrives_whole(forage):
+    Path("webtrail.json").write_text(json.dumps({"cacheDir": "𠮷田/cache", "browserPath": "\ud800"}))
+    assert "browserPath does not carry over" in forage("config", "import", "--overwrite", "webtrail.json").out
+    assert forage("config", "get", "store.dir").out == "𠮷田/cache\n"

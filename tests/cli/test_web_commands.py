@@ -5,12 +5,15 @@ import pytest
 
 import forage as api
 from forage.faces.cli import forage as root
+from forage.faces.cli.output import show_json
 from forage.tools import definitions
 from tests.media import pdfs
 from tests.support.command import brave, tiny_png
 from tests.support.web import ARTICLE
 
-LONG = "# Guide\n\n" + "\n\n".join(f"## Part {n}\n\n{f'Fact {n} is plain. ' * 40}".strip() for n in range(120))
+LONG = "# Guide\n\n" + "\n\n".join(
+    f"## Part {n}\n\n{f'Fact {n} is plain. ' * 40}".strip() for n in range(120)
+)
 LONG += "\n\n## Last\n\nThe zebra sleeps standing up.\n"
 COMMANDS = {"web_search": "search", "web_fetch": "fetch", "web_read": "read", "x_search": "x"}
 
@@ -96,7 +99,10 @@ def test_search_passes_its_flags(forage, configure, web):
     result = forage("search", "asyncio timeout", *flags).json
     assert result["backend"] == "brave" and result["sources"][0]["url"] == "https://docs.example/timeouts"
     sent = web.requests[0].query
-    assert (sent["q"], sent["freshness"]) == ("asyncio timeout site:docs.example NOT site:old.docs.example", "pw")
+    assert (sent["q"], sent["freshness"]) == (
+        "asyncio timeout site:docs.example NOT site:old.docs.example",
+        "pw",
+    )
 
 
 def test_unquoted_words_are_separate_searches_and_it_says_so(forage, configure, web):
@@ -130,7 +136,9 @@ def test_every_tool_argument_is_a_flag_with_the_same_range(tool):
 
 
 def test_every_command_takes_json():
-    commands = [leaf for top in root.commands.values() for leaf in getattr(top, "commands", {"": top}).values()]
+    commands = [
+        leaf for top in root.commands.values() for leaf in getattr(top, "commands", {"": top}).values()
+    ]
     assert len(commands) == 17
     assert all(any("--json" in param.opts for param in command.params) for command in commands)
 
@@ -143,7 +151,10 @@ def test_every_command_takes_json():
         (pdfs.pdf([pdfs.lines(72, 700, ["A timeout stops a task."])]), "A timeout stops a task."),
         (b"WEBVTT\n\n00:01:05.000 --> 00:01:07.000\nHello there\n", "[1:05] Hello there"),
         (json.dumps({"events": [{"tStartMs": 0, "segs": [{"utf8": "Hello"}]}]}).encode(), "[0:00] Hello"),
-        (b"<rss version='2.0'><channel><title>N</title><item><title>One</title></item></channel></rss>", "One"),
+        (
+            b"<rss version='2.0'><channel><title>N</title><item><title>One</title></item></channel></rss>",
+            "One",
+        ),
         (b"plain\ttext\r\n", "plain\ttext\n"),
     ],
     ids=["html", "utf-16", "pdf", "vtt", "json3", "feed", "text"],
@@ -199,3 +210,17 @@ def test_store_list_show_diff_rm_and_prune(forage, web):
         assert forage("store", "prune", *harmless).code == 0 and left() == 2
     assert forage("store", "rm", old, old[:8]).code == 0 and left() == 1
     assert len(forage("store", "prune", "--all", "--json").json["removed"]) == 1 and left() == 0
+
+
+def test_help_is_a_word_too_and_gives_ranges_in_words(forage):
+    assert forage("help") == forage("--help")
+    assert "up to 20" in forage("help", "search").out and "<=" not in forage("help", "search").out
+    for wrong in ("21", "five"):
+        ran = forage("search", "timeouts", "--limit", wrong)
+        assert ran.code == 2 and "a whole number from 1 to 20" in ran.err
+
+
+def test_json_keeps_control_characters_but_not_raw(capsys):
+    show_json({"text": "a\x9b2Jb\x1b é"})
+    out = capsys.readouterr().out
+    assert json.loads(out) == {"text": "a\x9b2Jb\x1b é"} and out.replace("\n", "").isprintable()

@@ -24,6 +24,8 @@ from tests.support.web import ARTICLE
             {"queries": '["a", "b"]', "recency": "Week", "limit": None},
             {"queries": ["a", "b"], "recency": "week"},
         ),
+        ("web_search", {"provider": "Bing"}, {"backend": "bing-html"}),
+        ("web_search", {"engine": "bing"}, {"backend": "bing"}),
         ("web_fetch", {"raw": True, "maxChars": 2000.0}, {"mode": "raw", "max_chars": 2000}),
         ("web_fetch", {"raw": False, "pages": 3}, {"pages": "3"}),
         ("web_fetch", {"prompt": "why"}, {"focus": "why", "question": "why"}),

@@ -69,10 +69,12 @@ class Config:
             yield cast(V, self._user[key]), str(self.user_path)
 
     def entries(self) -> list[Entry]:
-        return [
-            Entry(dotted(section, s.name), shown(s, self.get(section, s)), self.origin(section, s), s)
-            for section, s in self.schema
-        ]
+        return [self._entry(section, setting) for section, setting in self.schema]
+
+    def _entry(self, section: str, setting: Setting[Value]) -> Entry:
+        origin = self.origin(section, setting)
+        masked = shown(setting, self.get(section, setting), origin)
+        return Entry(dotted(section, setting.name), masked, origin, setting)
 
     def _from_environment(self, setting: Setting[Value]) -> Iterator[tuple[str, str]]:
         for name in setting.env:

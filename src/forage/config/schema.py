@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from forage.config.sections import SECTIONS
 from forage.core import Setting
@@ -33,7 +34,7 @@ def dotted(section: str, name: str) -> str:
 
 
 def spelled(word: str, names: Iterable[str]) -> str | None:
-    """The name that `word` means, ignoring case, `-` and `_`."""
+    """The name that `word` means, ignoring case, width, `-` and `_`."""
     wanted = _plain(word)
     return next((name for name in names if _plain(name) == wanted), None)
 
@@ -46,7 +47,7 @@ def suggestion(word: str, names: Sequence[str]) -> str:
 
 
 def _plain(word: str) -> str:
-    return re.sub(r"[-_\s]", "", word.lower())
+    return re.sub(r"[-_\s]", "", normalize("NFKC", word).lower())
 
 
 class Schema:
@@ -76,6 +77,9 @@ class Schema:
             settings = {setting.name: setting for setting in self.settings(section)}
             if name := spelled(typed_name, settings):
                 return section, settings[name]
+        if table := spelled(key, self.sections()):
+            names = ", ".join(setting.name for setting in self.settings(table))
+            raise Mistake("is a table, not a setting", f"Its settings are: {names}.")
         from difflib import get_close_matches
 
         keys = [dotted(section, setting.name) for section, setting in self]

@@ -42,17 +42,21 @@ def clean(schema: Schema, setting: Setting[Value], typed: object) -> Value:
     return _text(schema, setting, typed.strip())
 
 
-def shown(setting: Setting[Value], value: Value) -> Value:
-    """The value with any credential masked."""
+def shown(setting: Setting[Value], value: Value, origin: str | None = None) -> Value:
+    """The value with any credential masked. `origin` is the variable or file that it came from."""
     if not isinstance(value, str) or not value:
         return value
     if setting is sections.PROXY:
         return re.sub(r"^((?:\w+://)?).*@", r"\1***@", value, flags=re.S)
-    if not isinstance(setting, Secret) or re.fullmatch(r"\$\{?[A-Z_][A-Z0-9_]*\}?", value):
+    if not isinstance(setting, Secret):
         return value
-    if value.startswith("!"):
-        # Its arguments may hold the secret itself.
-        return "!command"
+    # A variable holds the secret itself, whatever it starts with.
+    if origin not in setting.env:
+        if re.fullmatch(r"\$\{?[A-Z_][A-Z0-9_]*\}?", value):
+            return value
+        if value.startswith("!"):
+            # Its arguments may hold the secret itself.
+            return "!command"
     return "****" + value[-4:] if len(value) >= 20 else "****"
 
 
@@ -91,6 +95,10 @@ def _items(typed: object) -> list[str]:
 
 
 def _text(schema: Schema, setting: Setting[Value], text: str) -> str:
+    if "\0" in text:
+        raise Mistake("holds a NUL character", "Remove it.")
+    if text.encode(errors="replace").decode() != text:
+        raise Mistake("is not UTF-8 text", "Type it again.")
     if setting is sections.SEARCH_ORDER:
         return _choice(text, schema.ids("backends"))
     if setting.choices and (text or setting.default):
@@ -105,8 +113,6 @@ def _text(schema: Schema, setting: Setting[Value], text: str) -> str:
         return _proxy(text)
     if isinstance(setting, Endpoint) and text:
         return _endpoint(text)
-    if "\0" in text:
-        raise Mistake("holds a NUL character", "Remove it.")
     return text
 
 

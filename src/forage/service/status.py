@@ -132,9 +132,7 @@ def _credentials(call: Call) -> Iterator[Credential]:
     for section, setting in call.config.schema:
         if isinstance(setting, Secret) and (value := call.config.get(section, setting)):
             origin = call.config.origin(section, setting) or ""
-            # A variable holds the secret itself, whatever it starts with.
-            masked = shown(setting, f"x{value}" if origin in setting.env else value)
-            yield Credential(dotted(section, setting.name), str(masked), origin)
+            yield Credential(dotted(section, setting.name), str(shown(setting, value, origin)), origin)
     served = {provider for backend in backends.catalog().values() for provider in backend.providers}
     for provider, login in sorted(call.caller.host.logins.items()):
         if provider in served:

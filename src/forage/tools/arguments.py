@@ -24,6 +24,8 @@ _OTHER_NAMES = {
     "web_read": {"responseId": "id"},
     "x_search": {},
 }
+# pi-webtrail's "exa" is the keyless one, and pi-web-search's "bing" the results page.
+_OTHER_BACKENDS = (("engine", "exa", "exa-free"), ("provider", "bing", "bing-html"))
 _PAGES_READ_FOR_CONTENT = 3
 
 
@@ -41,9 +43,9 @@ def checked(tool: str, given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _respelled(tool: str, given: dict[str, Any]) -> dict[str, Any]:
     if tool == "web_search":
-        if given.get("engine") == "exa":
-            # pi-webtrail's "exa" is the keyless one.
-            given["engine"] = "exa-free"
+        for name, theirs, ours in _OTHER_BACKENDS:
+            if str(given.get(name)).strip().lower() == theirs:
+                given[name] = ours
         if _switch("includeContent", given.pop("includeContent", False)):
             given.setdefault("read", _PAGES_READ_FOR_CONTENT)
     if tool == "web_fetch":

@@ -1,5 +1,6 @@
 """Reading a predecessor's JSON file and pairing its keys with rules."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +27,8 @@ def read_object(path: Path) -> dict[str, Any]:
             "too_large", f"{path} is over {LONGEST_FILE:,} characters.", "Check that it is the config."
         )
     try:
-        tables = json5.loads(text) if text.strip() else {}
+        # json5 leaves an escaped surrogate pair as two halves, which the round trip joins.
+        tables = json.loads(json.dumps(json5.loads(text))) if text.strip() else {}
     except (ValueError, RecursionError) as error:
         where = one_line(str(error).replace("<string>:", "line ").replace(" Unexpected", ": unexpected"), 80)
         raise ForageError(

@@ -3,6 +3,7 @@
 Its modules import only click at the top, so that `--help` and shell completion stay quick.
 """
 
+import errno
 import os
 import sys
 from collections.abc import Sequence
@@ -16,6 +17,8 @@ from forage.faces.cli import config, doctor, extract, mcp, output, store, web
 from forage.faces.cli.parts import Group, examples
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+# Windows reports a pipe whose reader has gone as an invalid argument.
+_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
 @click.group(
@@ -49,14 +52,23 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
         sys.stdout.flush()
     except (KeyboardInterrupt, click.Abort):
         code = INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
         # Python flushes stdout again at exit, and would complain there.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        code = 0
+        code = 0 if error.errno in _CLOSED_PIPE else FAILED
+        if code:
+            output.failure(
+                ForageError(
+                    "config", f"{error.strerror or error}.", "Check the disk and the working folder."
+                ),
+                False,
+            )
     sys.exit(code)
 
 
 def _run(args: list[str]) -> int:
+    if args[:1] == ["help"]:
+        args = [*args[1:], "--help"]
     options = args[: args.index("--")] if "--" in args else args
     as_json = "--json" in options
     if as_json and all(word in ("config", "store") for word in args[: args.index("--json")]):

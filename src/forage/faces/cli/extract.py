@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from forage.core import Document, ForageError, Mode, Snapshot, one_line
+from forage.core import Document, ForageError, Kind, Mode, Snapshot, one_line
 from forage.faces.cli import output
 from forage.faces.cli.parts import budget_option, examples, json_flag, mode_option
 
@@ -71,7 +71,7 @@ def _read(file: str) -> bytes:
         with sys.stdin.buffer if file == "-" else Path(file).open("rb") as stream:
             data = stream.read(_LARGEST + 1)
     except OSError as error:
-        kind = "not_found" if isinstance(error, FileNotFoundError) else "bad_request"
+        kind: Kind = "not_found" if isinstance(error, FileNotFoundError) else "bad_request"
         raise ForageError(kind, f"{name} cannot be read: {error.strerror}.", "Check the path.") from None
     if len(data) > _LARGEST:
         raise ForageError("too_large", f"{name} is over the limit of 50 MiB.", "Split it, or use a part.")

@@ -8,7 +8,7 @@ from click.core import ParameterSource
 
 from forage.core import ForageError
 from forage.faces.cli import output
-from forage.faces.cli.parts import examples, json_flag
+from forage.faces.cli.parts import Count, examples, json_flag
 
 
 @click.command(
@@ -28,7 +28,7 @@ from forage.faces.cli.parts import examples, json_flag
 )
 @click.option(
     "--port",
-    type=click.IntRange(0, 65535),
+    type=Count(0, 65535),
     metavar="N",
     default=8765,
     help="Default 8765; 0 takes a free one.",

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import Literal, TextIO
@@ -40,7 +41,9 @@ def show(text: str, look: Look = "plain") -> None:
 
 
 def show_json(value: object) -> None:
-    sys.stdout.write(json.dumps(value, ensure_ascii=False, indent=2, default=str) + "\n")
+    text = json.dumps(value, ensure_ascii=False, indent=2, default=str)
+    # JSON allows these control characters raw, and a terminal would obey them.
+    sys.stdout.write(re.sub(r"[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text) + "\n")
 
 
 def show_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

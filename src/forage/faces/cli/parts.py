@@ -1,8 +1,25 @@
 """Pieces that several commands are declared with."""
 
 from collections.abc import Iterable
+from typing import NoReturn
 
 import click
+
+
+class Count(click.IntRange):
+    """Help gives the range in words, where it matters, instead of click's `[1<=x<=20]`."""
+
+    name = "whole number"
+
+    def _describe_range(self) -> str:
+        return ""
+
+    def fail(
+        self, message: str, param: click.Parameter | None = None, ctx: click.Context | None = None
+    ) -> NoReturn:
+        span = f"of {self.min} or more" if self.max is None else f"from {self.min} to {self.max}"
+        super().fail(f"give a whole number {span}.", param, ctx)
+
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result, or the error, as JSON.")
 mode_option = click.option(
@@ -12,7 +29,7 @@ mode_option = click.option(
     help="The main content (default), the whole page, or its source.",
 )
 budget_option = click.option(
-    "--max-chars", type=click.IntRange(500), metavar="N", help="Print at most N characters."
+    "--max-chars", type=Count(500), metavar="N", help="Print at most N characters, 500 or more."
 )
 
 

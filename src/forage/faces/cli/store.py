@@ -9,7 +9,7 @@ import click
 
 from forage.core import ForageError, one_line
 from forage.faces.cli import output
-from forage.faces.cli.parts import Group, examples, json_flag
+from forage.faces.cli.parts import Count, Group, examples, json_flag
 
 if TYPE_CHECKING:
     from forage.store import Entry, EntryKind, Store
@@ -70,7 +70,7 @@ def store() -> None:
 
 @store.command("list", epilog=examples("forage store list --kind page --limit 20"))
 @kind_option
-@click.option("-n", "--limit", type=click.IntRange(1), metavar="N", help="Only the newest N.")
+@click.option("-n", "--limit", type=Count(1), metavar="N", help="Only the newest N.")
 @json_flag
 def list_(kinds: tuple["EntryKind", ...], limit: int | None, as_json: bool) -> None:
     """List what is stored, newest first."""
@@ -109,7 +109,10 @@ def show(id: str, as_json: bool) -> None:
 @click.argument("new", default="", shell_complete=complete_id)
 @json_flag
 def diff(old: str, new: str, as_json: bool) -> None:
-    """Show how two snapshots differ; given one, how it differs from the version before it."""
+    """Show how two snapshots differ.
+
+    Given one, it shows how that differs from the version before it.
+    """
     changes = _store().diff(old, new)
     if as_json:
         output.show_json(changes.as_dict())
@@ -137,12 +140,14 @@ def rm(ids: tuple[str, ...], as_json: bool) -> None:
 )
 @click.option(
     "--older-than",
-    type=_amount(_SECONDS, "30d, 12h, 45min or 2w"), metavar="AGE",
+    type=_amount(_SECONDS, "30d, 12h, 45min or 2w"),
+    metavar="AGE",
     help="Unused for so long: 30d, 12h.",
 )
 @click.option(
     "--max-size",
-    type=_amount(_BYTES, "500MB or 2GiB"), metavar="SIZE",
+    type=_amount(_BYTES, "500MB or 2GiB"),
+    metavar="SIZE",
     help="The least recently used, until the rest fits: 500MB.",
 )
 @click.option("--all", "everything", is_flag=True, help="Everything.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from forage.faces.cli import output
-from forage.faces.cli.parts import budget_option, complete_backend, examples, json_flag, mode_option
+from forage.faces.cli.parts import Count, budget_option, complete_backend, examples, json_flag, mode_option
 from forage.faces.cli.store import complete_id
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def _batch(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
     help="Ask only this backend, or merge several: a,b. Default: auto.",
 )
 @click.option(
-    "-n", "--limit", type=click.IntRange(1, 20), metavar="N", help="Results for each query. Default: 5."
+    "-n", "--limit", type=Count(1, 20), metavar="N", help="Results for each query, up to 20. Default: 5."
 )
 @click.option(
     "--recency",
@@ -61,7 +61,7 @@ def _batch(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
     help="Only these: a.com,b.org. -a.com excludes.",
 )
 @click.option(
-    "--read", type=click.IntRange(0, 5), metavar="N", help="Also read the top N hits for their best passages."
+    "--read", type=Count(0, 5), metavar="N", help="Also get the best passages of the top N hits, up to 5."
 )
 @json_flag
 def search(queries: tuple[str, ...], as_json: bool, **options: Any) -> None:
@@ -90,7 +90,7 @@ def search(queries: tuple[str, ...], as_json: bool, **options: Any) -> None:
 @click.option("-r", "--refresh", is_flag=True, help="Fetch again, even if the stored copy is recent.")
 @click.option("--pages", metavar="LIST", help="PDF pages: 1-5,9.")
 @click.option("--timestamp", metavar="TIME", help="A video's time or range: 1:00-2:30.")
-@click.option("--frames", type=click.IntRange(1, 12), metavar="N", help="Save N frames of a video.")
+@click.option("--frames", type=Count(1, 12), metavar="N", help="Save N frames of a video, up to 12.")
 @click.option("--question", metavar="TEXT", help="Ask Gemini about a video.")
 @click.option(
     "--images",
@@ -133,8 +133,8 @@ def fetch(urls: tuple[str, ...], images: Path | None, as_json: bool, **options: 
 @click.option("-f", "--focus", metavar="QUESTION", help="The passages on this question.")
 @click.option("--find", metavar="TEXT", help="Literal matches, with context.")
 @click.option("-s", "--section", metavar="HEADING", help="One section, by heading or anchor.")
-@click.option("-l", "--line", type=click.IntRange(1), metavar="N", help="Start at this line.")
-@click.option("--column", type=click.IntRange(0), metavar="N", help="Start here within a very long line.")
+@click.option("-l", "--line", type=Count(1), metavar="N", help="Start at this line.")
+@click.option("--column", type=Count(0), metavar="N", help="Start here within a very long line.")
 @budget_option
 @json_flag
 def read(as_json: bool, **options: Any) -> None:

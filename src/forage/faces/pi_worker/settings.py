@@ -139,9 +139,7 @@ def _row(call: Call, section: str, setting: Setting[Value], label: str, help: st
         return Row(
             key, label, help, "switch", "on" if value else "off", choices=_plain_choices(("on", "off"))
         )
-    # A variable holds the secret itself, whatever it starts with.
-    literal = f"x{value}" if isinstance(setting, Secret) and origin in setting.env else value
-    masked = shown(setting, literal)
+    masked = shown(setting, value, origin)
     text = one_line(", ".join(masked) if isinstance(masked, tuple) else str(masked), 500)
     if setting is sections.PROXY and origin and not text:
         text = DIRECT
