@@ -8,9 +8,8 @@ import pytest
 from forage import backends
 from forage.core import Endpoint, ForageError
 from forage.service.searching import search
-from tests.support.backends import FIXTURES, KEY, encode, load_fixture
+from tests.support.backends import FIXTURES, KEY, encode, fits, load_fixture
 
-ABSENT = "(absent)"
 STAND_IN = """#!{python}
 import json, sys
 from http.client import HTTPConnection
@@ -41,17 +40,6 @@ def cases():
                 yield pytest.param(id, "errors", index, id=f"{id}-{error['kind']}-{index}")
             for name in BREAKAGES:
                 yield pytest.param(id, "broken", name, id=f"{id}-{name}")
-
-
-def fits(wanted, actual):
-    """Whether `actual` has everything that `wanted` describes."""
-    if wanted == "*":
-        return actual != ABSENT
-    if isinstance(wanted, dict):
-        return isinstance(actual, dict) and all(fits(v, actual.get(k, ABSENT)) for k, v in wanted.items())
-    if isinstance(wanted, list):
-        return isinstance(actual, list) and len(wanted) == len(actual) and all(map(fits, wanted, actual))
-    return wanted == actual
 
 
 @pytest.fixture

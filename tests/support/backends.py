@@ -14,6 +14,7 @@ from tests.support.web import Response
 
 FIXTURES = Path(__file__).parents[1] / "backends" / "fixtures"
 KEY = "sk-test-0123456789abcdef"
+ABSENT = "(absent)"
 STALL = {"delay": 60}
 
 
@@ -33,6 +34,17 @@ def encode(reply):
         kind, body = "text/html; charset=utf-8", reply.get("body", "")
     headers = {"content-type": kind, **reply.get("headers", {})}
     return reply.get("status", 200), headers, body.encode() if isinstance(body, str) else body
+
+
+def fits(wanted, actual):
+    """Whether `actual` has everything that `wanted` describes."""
+    if wanted == "*":
+        return actual != ABSENT
+    if isinstance(wanted, dict):
+        return isinstance(actual, dict) and all(fits(v, actual.get(k, ABSENT)) for k, v in wanted.items())
+    if isinstance(wanted, list):
+        return isinstance(actual, list) and len(wanted) == len(actual) and all(map(fits, wanted, actual))
+    return wanted == actual
 
 
 class Services:

@@ -41,7 +41,9 @@ async def render(ctx: Context, url: str, companions: tuple[str, ...] = ()) -> st
         done = await ctx.run(
             CHROMIUM,
             [*_FLAGS, *network, *sandbox, f"--user-data-dir={folder / 'profile'}", url],
-            env=dict.fromkeys(("XDG_CONFIG_HOME", "XDG_CACHE_HOME"), str(folder)),
+            # Killed, it leaves a socket in TMPDIR. That path is relative, since a long one stops it.
+            env={"XDG_CONFIG_HOME": str(folder), "XDG_CACHE_HOME": str(folder), "TMPDIR": "."},
+            cwd=folder,
             max_bytes=TEXT_LIMIT,
         )
     html = done.stdout.decode(errors="replace")

@@ -5,6 +5,7 @@ from typing import Any
 
 from forage.core import Document, Reading, Target
 from forage.readers._markdown import Writer, code_span, counted, facts, fenced
+from forage.readers._replies import compose
 from forage.readers.github.address import Address
 from forage.readers.github.api import Api, page_range
 from forage.readers.github.posts import day
@@ -16,7 +17,7 @@ _FILES_AT_ONCE = 300
 async def read_commit(address: Address, target: Target, api: Api) -> Reading:
     route = address.route("commits", address.rest)
     commit = await api.record(route)
-    files = commit.get("files") or []
+    files = await compose(api.ctx, "GitHub", lambda: list(commit.get("files") or ()))
     if len(files) >= _FILES_AT_ONCE or target.pages:
         paged = await api.listing(
             route, "changed files", page_range(target.pages), lambda body: body["files"]
