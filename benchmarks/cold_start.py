@@ -1,6 +1,7 @@
 """What one `forage` command costs from a cold process, beside one `trafilatura` command. POSIX only.
 
-Both fetch the same page from a loopback server and print it as Markdown. Needs `pip install trafilatura`.
+Both print the same page as Markdown. forage fetches it from a loopback server and stores it. trafilatura
+refuses loopback addresses, so it reads the page from stdin, which spares it the download.
 """
 
 import argparse
@@ -56,12 +57,10 @@ def serve(page):
     return f"http://127.0.0.1:{server.server_port}"
 
 
-def cost(command, env):
+def cost(command, env, page):
     """CPU milliseconds and peak megabytes of one run, which must print something."""
-    with tempfile.TemporaryFile() as out:
-        child = subprocess.Popen(
-            command, env=env, cwd=env["HOME"], stdout=out, stderr=out, stdin=subprocess.DEVNULL
-        )
+    with tempfile.TemporaryFile() as out, page.open("rb") as stdin:
+        child = subprocess.Popen(command, env=env, cwd=env["HOME"], stdout=out, stderr=out, stdin=stdin)
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
         out.seek(0)
@@ -81,14 +80,15 @@ def main():
     origin = serve(page)
 
     with tempfile.TemporaryDirectory() as home:
-        config = Path(home, "config.toml")
+        config, saved = Path(home, "config.toml"), Path(home, "page.html")
+        saved.write_bytes(page)
         config.write_text('[network]\nallow_private = ["127.0.0.1/32"]\n[fetch]\nremote_readers = []\n')
         # The first, unmeasured round compiles whatever else has no bytecode yet.
         compileall.compile_dir(Path(find_spec("forage").origin).parent, quiet=2)
         env = {"HOME": home, "PATH": os.environ["PATH"], "FORAGE_CONFIG": str(config)}
         forage = BIN / "forage"
         cases = {
-            "trafilatura": (None, lambda url: [BIN / "trafilatura", "--markdown", "-u", url]),
+            "trafilatura": (None, lambda url: [BIN / "trafilatura", "--markdown"]),
             "forage fetch": (1.3, lambda url: [forage, "fetch", url]),
             "forage fetch, reused": (0.5, lambda url: [forage, "fetch", url]),
             "forage --help": (0.5, lambda url: [forage, "--help"]),
@@ -96,7 +96,7 @@ def main():
         costs = {name: [] for name in cases}
         for run in range(args.runs + 1):
             for name, (_, command) in cases.items():
-                costs[name].append(cost(command(f"{origin}/page/{run}"), env))
+                costs[name].append(cost(command(f"{origin}/page/{run}"), env, saved))
 
     print(f"{len(page):,} bytes, median of {args.runs} interleaved runs")
     print(f"{'':22}{'CPU ms':>8}{'ratio':>8}{'target':>8}{'peak MB':>9}")
@@ -109,8 +109,9 @@ def main():
         peak = max(megabytes for _, megabytes in runs)
         good = target is None or (ratio <= target and peak < MEMORY_TARGET_MB)
         met = met and good
+        verdict = "" if target is None else "  met" if good else "  MISSED"
         cpu = statistics.median(ms for ms, _ in runs)
-        print(f"{name:22}{cpu:8.0f}{ratio:8.2f}{target or '':>8}{peak:9.0f}{'' if good else '  missed'}")
+        print(f"{name:22}{cpu:8.0f}{ratio:8.2f}{target or '':>8}{peak:9.0f}{verdict}")
     print(f"Memory target: under {MEMORY_TARGET_MB} MB")
     sys.exit(not met)
 

@@ -24,10 +24,12 @@ export async function runCommand(
     },
   };
   const ask: Ask = (method, params) => core.request(ctx, method, params, { handlers });
+  // pi pads a notice by a column on each side.
+  const width = ctx.mode === "tui" ? process.stdout.columns - 2 : 0;
   try {
     if (line === "" && ctx.hasUI) await openSettings(ctx, ask, () => tools.sync(ctx));
     else if (line.toLowerCase() === "sources" && ctx.mode === "tui") await browseSources(ctx, ask);
-    else say(ctx, plain(await ask<string>("command", { line })));
+    else say(ctx, plain(await ask<string>("command", { line, width })));
   } catch (error) {
     if (tools.ended) return;
     say(ctx, plain(reason(error)), "error");

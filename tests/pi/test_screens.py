@@ -46,9 +46,9 @@ def test_tool_rendering_activity_and_sources(tui, services):
         terminal.wait(r"200 +[\d.]+m?s  SearXNG  GET \S+/search\s+Rate limit left: SearXNG 49/50")
         terminal.submit(stall)
         terminal.wait(r"Elapsed 1\.\ds")
-        terminal.wait(r"running +\S+  Page  GET \S+/stalling")
+        terminal.wait(r"running +\S+  Page +GET \S+/stalling")
         terminal.press("Escape")
-        terminal.wait(r"cancelled +\S+  Page  GET \S+/stalling")
+        terminal.wait(r"cancelled +\S+  Page +GET \S+/stalling")
 
         terminal.submit("/web sources")
         terminal.wait(r"Sources: 4 stored, 4 from this conversation")
@@ -106,7 +106,10 @@ def test_settings_panel_status_and_login(tui, services):
         terminal.submit("/web status")
         screen = terminal.wait(r"backends\.brave\.api_key +\*{4}wxyz")
         assert "Backend: brave, with no fallback" in screen and "web: brave, fetch off" in screen
+        assert "config   ~/.config/forage/config.toml" in screen
         assert services.asked("/") == []
+        terminal.submit("/web providers")
+        terminal.wait(r"\n   bocha {5,}Set BOCHA_API_KEY.*\n {12,}\S")
 
         terminal.submit("Hello")
         terminal.wait(r"Done\.")

@@ -7,13 +7,12 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from forage import backends
-from forage.config import sections
 from forage.core import ForageError, Kind, Query
 from forage.routing.chain import Candidate
 from forage.routing.hits import sift
 from forage.routing.ledger import Ledger
 from forage.service.call import Call
-from forage.service.searching import chooser
+from forage.service.searching import chooser, time_limit
 
 PROBE = "Python programming language"
 
@@ -77,11 +76,7 @@ def _held_back(candidate: Candidate) -> str:
 async def _try(call: Call, candidate: Candidate) -> Check:
     """Cool-downs are not obeyed but corrected: the point is to learn how things stand now."""
     query, ledger = Query(PROBE, limit=3, vendor_key=candidate.vendor_key), Ledger(call.store.state)
-    limit = sections.SEARCH_TIMEOUT
-    if candidate.slow and (
-        call.config.origin("search", sections.SEARCH_SLOW_TIMEOUT) or not call.config.origin("search", limit)
-    ):
-        limit = sections.SEARCH_SLOW_TIMEOUT
+    limit = time_limit(call, slow=candidate.slow)
     hint = f"Check the network and proxy, or raise `search.{limit.name}`."
     started = time.monotonic()
     try:

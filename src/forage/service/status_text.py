@@ -1,6 +1,9 @@
 """The status as plain lines, for a terminal or pi's transcript."""
 
+import os
+import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from forage.core import printable
 from forage.service.status import BackendState, Status
@@ -29,7 +32,7 @@ def status_text(status: Status, *, in_pi: bool = False) -> str:
         _block(
             "Credentials",
             [(c.name, c.masked, f"from {c.origin}") for c in status.credentials]
-            or [("none; none is needed",)],
+            or [("none set; search works without any",)],
         ),
         _block("Proxy", proxies or [("none",)]),
         _block(
@@ -48,7 +51,7 @@ def status_text(status: Status, *, in_pi: bool = False) -> str:
             "Other extensions' settings", [(place.name, place.path) for place in status.predecessors]
         )
         blocks.append(f"{found}\n  `{importer}` carries them over.")
-    return printable("\n\n".join(filter(None, blocks)))
+    return _joined(blocks)
 
 
 def providers_text(states: Sequence[BackendState]) -> str:
@@ -62,7 +65,13 @@ def providers_text(states: Sequence[BackendState]) -> str:
         ),
         _block("Not set up", [(state.id, state.remedy) for state in states if not state.usable]),
     ]
-    return printable("\n\n".join(filter(None, blocks)))
+    return _joined(blocks)
+
+
+def _joined(blocks: Sequence[str]) -> str:
+    """Paths in the home folder start with `~`, which is shorter and keeps a name out of a bug report."""
+    home = re.escape(f"{Path.home()}{os.sep}")
+    return printable(re.sub(f"(?<=[ (]){home}", lambda _: f"~{os.sep}", "\n\n".join(filter(None, blocks))))
 
 
 def _search(status: Status, providers_command: str) -> str:

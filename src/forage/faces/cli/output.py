@@ -12,6 +12,7 @@ import click
 
 from forage.core.errors import ForageError
 from forage.core.text import one_line, printable
+from forage.faces.folding import folded
 
 Look = Literal["plain", "markdown", "report", "settings", "diff"]
 
@@ -31,6 +32,8 @@ def show(text: str, look: Look = "plain") -> None:
     if not text:
         return
     text = text.removesuffix("\n")
+    if look == "report" and sys.stdout.isatty():
+        text = folded(text, os.get_terminal_size(sys.stdout.fileno()).columns)
     if look != "plain" and is_coloured(sys.stdout):
         from forage.faces.cli import terminal
 

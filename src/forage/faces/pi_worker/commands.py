@@ -9,6 +9,7 @@ from forage.config import sections
 from forage.config.importing import plan_import
 from forage.config.schema import spelled, suggestion
 from forage.core import ForageError, one_line, printable
+from forage.faces.folding import folded
 from forage.faces.pi_worker import settings, sources
 from forage.faces.pi_worker.declarations import HOST
 from forage.faces.pi_worker.protocol import Request
@@ -41,7 +42,12 @@ async def answer(runtime: Runtime, call: Call, request: Request) -> str:
         raise ForageError("bad_request", f"/web has no {one_line(word, 40)!r}.", suggestion(word, known))
     if rest and name not in ("model", "test", "import"):
         raise ForageError("bad_request", f"/web {name} takes nothing after it.", f"Type /web {name}.")
-    return printable(await _COMMANDS[name](Typed(runtime, call, request, rest)))
+    return _fitted(await _COMMANDS[name](Typed(runtime, call, request, rest)), request)
+
+
+def _fitted(text: str, request: Request) -> str:
+    width = request.params.get("width")
+    return folded(printable(text), width if isinstance(width, int) else 0)
 
 
 async def _help(_: Typed) -> str:
@@ -81,7 +87,9 @@ async def _test(typed: Typed) -> str:
 
 async def _model(typed: Typed) -> str:
     if (found := settings.model_in_use(typed.call)) is None:
-        raise settings.NO_MODEL
+        if typed.rest:
+            raise settings.NO_MODEL
+        return str(settings.NO_MODEL)
     id, setting = found
     section, call = f"backends.{id}", typed.call
     if typed.rest:
@@ -132,7 +140,7 @@ async def _import(typed: Typed) -> str:
     if not plan.changes:
         return plan.text()
     agreed = typed.rest or await typed.request.ask(
-        "confirm", title="Import these settings?", text=plan.text()
+        "confirm", title="Import these settings?", text=_fitted(plan.text(), typed.request)
     )
     if agreed is None:
         return f"{plan.text()}\n/web import apply writes them."

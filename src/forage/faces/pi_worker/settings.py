@@ -20,6 +20,7 @@ SEARCH_MODEL = "model"
 """The key of the row that stands for the model of whichever backend is in use."""
 REMOVE = "-"
 DIRECT = "direct"
+_CAPITALS = ("api", "cn", "url", "x")
 NO_MODEL = ForageError(
     "config",
     "No backend that searches with a model is in use.",
@@ -150,7 +151,7 @@ def _row(call: Call, section: str, setting: Setting[Value], label: str, help: st
         return Row(key, label, help, "text", display, text, "empty for the default")
     if isinstance(setting, Secret):
         help = f"{help.rstrip('.')}. `$VARIABLE` and `!command` work too."
-    return Row(key, label, help, "secret", display, hint=f"{REMOVE} removes it")
+    return Row(key, label, help, "secret", display, hint=f"type {REMOVE} to remove it" if origin else "")
 
 
 def _plain_choices(values: tuple[str, ...]) -> tuple[dict[str, str], ...]:
@@ -195,5 +196,5 @@ def _backend_settings(call: Call) -> Iterator[Row]:
     for id, backend in catalog:
         for setting in backend.settings:
             if setting is not _essential(backend) and not isinstance(setting, Endpoint):
-                label = f"{backend.label} {setting.name.replace('_', ' ')}"
-                yield _row(call, f"backends.{id}", setting, label)
+                words = (word.upper() if word in _CAPITALS else word for word in setting.name.split("_"))
+                yield _row(call, f"backends.{id}", setting, " ".join([backend.label, *words]))
