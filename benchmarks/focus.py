@@ -45,17 +45,22 @@ def load_questions() -> tuple[list[dict[str, str]], dict[str, str]]:
     return questions, pages
 
 
+def verdict(met: bool) -> str:
+    return "met" if met else "MISSED"
+
+
 def report_documentation(questions: list[dict[str, str]], pages: dict[str, str]) -> None:
     print("\nProgrammers' questions: share of answers found (target: 85% at 4,000)")
     print(f"{'':14}{'focus 2,000':>13}{'focus 4,000':>13}{'first 2,000':>13}{'first 4,000':>13}{'whole':>13}")
     ways = ((focused, 2000), (focused, 4000), (truncated, 2000), (truncated, 4000), (truncated, 10**9))
     for split in ("tuning", "held-out", "all"):
         asked = [question for question in questions if split in ("all", question["split"])]
-        shares = (
+        shares = [
             statistics.mean(holds(way(pages[q["page"]], q["question"], budget), q["answer"]) for q in asked)
             for way, budget in ways
-        )
-        print(f"{split:10}{len(asked):4}" + "".join(f"{share:13.1%}" for share in shares))
+        ]
+        cells = "".join(f"{share:13.1%}" for share in shares)
+        print(f"{split:10}{len(asked):4}{cells}  {verdict(shares[1] >= 0.85)}")
 
 
 def report_speed(questions: list[dict[str, str]], pages: dict[str, str]) -> None:
@@ -72,13 +77,16 @@ def report_speed(questions: list[dict[str, str]], pages: dict[str, str]) -> None
             start = time.process_time()
             forage.focus(page[:LONG_PAGE], question)
             costs.append(1000 * (time.process_time() - start))
-        print(f"{name:14} median {statistics.median(costs):5.1f} ms, worst {max(costs):5.1f} ms")
+        median = statistics.median(costs)
+        print(f"{name:14} median {median:5.1f} ms, worst {max(costs):5.1f} ms  {verdict(median < 50)}")
 
 
 def main() -> None:
     print("XQuAD: share of answers within 2,000 characters (target: 93% in each language)")
-    print("focus     ", SCORE["score_focus"](SHARED / "xquad", SCORE["forage_focus"]))
-    print("truncation", SCORE["score_focus"](SHARED / "xquad", truncated))
+    ours, theirs = (SCORE["score_focus"](SHARED / "xquad", way) for way in (SCORE["forage_focus"], truncated))
+    for name in sorted(ours.keys() - {"worst"}):
+        shares = f"focus {ours[name]:6.1%}, first 2,000 {theirs[name]:5.1%}"
+        print(f"{name:14} {shares}  {verdict(ours[name] >= 0.93)}")
     questions, pages = load_questions()
     report_documentation(questions, pages)
     report_speed(questions, pages)

@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.focus import SHARED, load_questions
+from benchmarks.focus import SHARED, load_questions, verdict
 from forage.core import Document, Reading
 from forage.service.reading import read
 from forage.service.runtime import Caller, Runtime
@@ -62,9 +62,10 @@ async def report_store(folder: Path, questions: list[str]) -> None:
         print(
             f"{size:6,} snapshots: median {medians[-1]:.0f} ms, 95th percentile "
             f"{statistics.quantiles(costs, n=20)[-1]:.0f} ms, just after a fetch "
-            f"{statistics.median(after_fetch):.0f} ms; indexing {indexing / (size - before):.1f} ms a page, once"
+            f"{statistics.median(after_fetch):.0f} ms; "
+            f"indexing {indexing / (size - before):.1f} ms a page, once  {verdict(medians[-1] < 100)}"
         )
-    print(f"ratio {medians[1] / medians[0]:.2f}")
+    print(f"ratio {medians[1] / medians[0]:.2f}  {verdict(medians[1] < 3 * medians[0])}")
     await runtime.aclose()
 
 
@@ -96,11 +97,12 @@ async def report_reading(folder: Path, origin: str) -> None:
         start = time.perf_counter()
         result = await search(runtime.call(Caller()), "how to handle errors", backend="searxng", read=5)
         seconds.append(time.perf_counter() - start)
-        assert result.text.count("(read, id") == len(PAGE_SECONDS), result.text
+        assert result.text.count("(read; id") == len(PAGE_SECONDS), result.text
     await runtime.aclose()
     floor, median = SEARCH_SECONDS + max(PAGE_SECONDS), statistics.median(seconds)
     print(f"\nread: 5 against the search's delay plus the slowest page's, {floor:.1f} s (target: 1.3 times)")
-    print(f"median {median:.2f} s, {median / floor:.2f} times; first call {seconds[0] / floor:.2f} times")
+    first = f"first call {seconds[0] / floor:.2f} times"
+    print(f"median {median:.2f} s, {median / floor:.2f} times; {first}  {verdict(median <= 1.3 * floor)}")
     print(f"one page after another would take {(SEARCH_SECONDS + sum(PAGE_SECONDS)) / floor:.2f} times")
 
 

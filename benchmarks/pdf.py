@@ -21,7 +21,7 @@ import forage
 from forage.extraction.pdf import pdf_document
 from tests.media.pdfs import paper, prose
 
-ROUNDS = 7
+ROUNDS = 15
 SAMPLES = Path(__file__).resolve().parents[2] / "shared" / "pdf"
 PAGE = f"<!doctype html><title>Page</title><main><h1>Page</h1><p>{prose(1, 60)}</p></main>".encode()
 
@@ -38,6 +38,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *args):
         pass
+
+
+def verdict(met):
+    return "met" if met else "MISSED"
 
 
 def bare(data):
@@ -84,11 +88,16 @@ async def measure(name, data, origin):
     print(f"\n{name}")
     for index, kind in enumerate(("wall", "CPU")):
         ours, theirs = (median(pair[side][index] for pair in pairs) for side in (0, 1))
-        print(f"  {kind:<5} {ours:.2f} s / {theirs:.2f} s = {ours / theirs:.2f} times (target: 1.2)")
-    print(f"  peak memory, with the parser's process: {peak / 2**20:.0f} MB (target: 500)")
+        ratio = median(pair[0][index] / pair[1][index] for pair in pairs)
+        times = f"{ours:.2f} s beside {theirs:.2f} s, median ratio {ratio:.2f}"
+        print(f"  {kind:<5} {times} (target: 1.2)  {verdict(ratio <= 1.2)}")
+    print(
+        f"  peak memory of both processes: {peak / 2**20:.0f} MB (target: 500)  {verdict(peak < 500 << 20)}"
+    )
     print(
         f"  a page meanwhile: median {median(beside) * 1000:.0f} ms, worst {max(beside) * 1000:.0f} ms"
-        f" of {len(beside)}; alone {median(alone) * 1000:.0f} ms"
+        f" of {len(beside)}; alone {median(alone) * 1000:.0f} ms (target: 2 times)  "
+        + verdict(median(beside) <= 2 * median(alone))
     )
 
 
@@ -105,7 +114,8 @@ def recall():
         scores.append([len(wanted & runs(text)) / len(wanted) for text in texts])
     if scores:
         ours, theirs = map(mean, zip(*scores, strict=True))
-        print(f"\nfive-word runs recovered: {ours:.1%}; liteparse alone {theirs:.1%} (target: 97%)")
+        shares = f"{ours:.1%}; liteparse alone {theirs:.1%}"
+        print(f"\nfive-word runs recovered: {shares} (target: 97%)  {verdict(ours >= 0.97)}")
 
 
 def main():

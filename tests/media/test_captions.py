@@ -146,3 +146,15 @@ def test_recorded_captions_have_their_known_words(shared, name, convert, count, 
     assert len(words) == count
     assert " ".join(words).startswith(opening)
     assert " ".join(words).endswith(ending)
+
+
+@pytest.mark.parametrize("text", ["WEBVTT", "WEBVTT\nKind: captions\n\nNOTE nothing was said\n"])
+def test_a_file_without_cues_says_so(text):
+    with pytest.raises(ForageError, match="no timed text"):
+        vtt_document(text)
+
+
+def test_a_json3_segment_without_text_is_skipped():
+    body = '{"events": [{"tStartMs": 0, "segs": [{"utf8": null}, {}, {"utf8": "Hi."}]}]}'
+    assert is_json3(body)
+    assert json3_document(body).markdown == "[0:00] Hi.\n"

@@ -1,6 +1,12 @@
-import pytest
+import html
 
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from forage.core import ForageError, one_line, printable
 from forage.extraction.feeds import feed_document, is_feed
+from forage.passages.layout import Layout
 
 ITEM = (
     "<item><title>Vec&lt;T&gt; größer</title><link>/a?x=1&amp;copy=2</link><dc:creator>Ann</dc:creator>"
@@ -82,3 +88,36 @@ def test_declared_entities_are_never_expanded():
 )
 def test_other_markup_is_not_a_feed(data):
     assert not is_feed(data)
+
+
+PHRASES = st.lists(st.sampled_from(["a", "<b>", "&amp;", "&", "# ", "```", "]]>", "é", "字", " ", "\n"])).map(
+    lambda parts: "x" + "".join(parts[:20])
+)
+
+
+@given(st.lists(st.tuples(PHRASES, PHRASES), max_size=5))
+def test_each_entry_is_one_heading_whatever_its_text(entries):
+    body = "".join(
+        f"<entry><title>{html.escape(title)}</title><summary>{html.escape(summary[1:])}</summary></entry>"
+        for title, summary in entries
+    )
+    layout = Layout(read(f'<feed xmlns="http://www.w3.org/2005/Atom">{body}</feed>').markdown)
+    assert [layout.lines[h.start] for h in layout.headings] == [
+        f"## {one_line(title)}" for title, _ in entries
+    ]
+    assert {block.kind for block in layout.blocks} <= {"heading", "text"}
+
+
+@given(st.integers(5, len(RSS)), st.binary(max_size=8), st.integers(0, 40))
+def test_a_damaged_feed_gives_a_document_or_our_error(at, junk, lost):
+    data = RSS.encode()
+    try:
+        markdown = feed_document(data[:at] + junk + data[at + lost :]).markdown
+    except ForageError as error:
+        assert error.kind == "bad_reply"
+    else:
+        assert markdown == printable(markdown)
+
+
+def test_an_item_inside_an_entry_is_no_entry():
+    assert read(RSS.replace("</item>", "<item><title>Inner</title></item></item>")).markdown == EXPECTED

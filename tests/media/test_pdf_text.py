@@ -79,8 +79,9 @@ def test_code_keeps_its_lines_indentation_and_symbols():
     assert "\n```\n" + "\n".join(code) + "\n```\n" in result
 
 
-def test_code_keeps_runs_of_spaces():
-    code = ["name = 'a  b' + 'c   d'  # two spaces", "other = 'e f'"]
+@pytest.mark.parametrize("others", [0, 12])
+def test_code_keeps_runs_of_spaces(others):
+    code = ["name = 'a  b' + 'c   d'  # two spaces", *(f"other_{n} = 'e f'" for n in range(others))]
     assert "\n".join(["```", *code, "```"]) in markdown(lines(72, 200, code, "code"))
 
 

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forage import ForageError, focus
+from forage.passages import words
 from tests.support.documents import documents, questions
 
 FILLER = "\n\n".join(f"Paragraph {n} tells of nothing in particular, at some length." for n in range(60))
@@ -145,3 +146,14 @@ def test_a_budget_must_be_positive():
 def test_xquad_answers_are_found(shared):
     score = runpy.run_path(str(shared / "score.py"))
     assert score["score_focus"](shared / "xquad", score["forage_focus"], step=16)["worst"] >= 0.93
+
+
+def test_the_quick_way_of_folding_agrees_with_the_table():
+    for code in range(0x80, 0x10000):
+        char = unicodedata.normalize("NFC", chr(code))
+        assert words.fold(char) == " ".join(char.translate(words._FOLDING).split())
+
+
+def test_lists_nested_without_end_do_not_make_endless_paths():
+    markdown = "".join(f"{' ' * depth}- `zebra`\n\n" for depth in range(200))
+    assert max(len(passage.headings) for passage in focus(markdown, "zebra")) < 20

@@ -208,3 +208,37 @@ def test_impossible_requests_are_refused(wrong):
     with pytest.raises(ForageError) as raised:
         show(MANUAL, **wrong)
     assert raised.value.kind == "bad_request"
+
+
+REFERENCE = (
+    f"## Functions\n\n- `pool.open(size=4)`\n\n  Opens it.\n\n  {TEXT.replace(chr(10), ' ')}\n\n"
+    "  Raises when it is full.\n- `-q`\n- `--quiet`\n\n  Says less.\n\nThat is all."
+)
+
+
+def test_an_entry_of_a_reference_page_is_a_section():
+    assert body_of(show(REFERENCE, 4000, section="pool.open")).endswith("Raises when it is full.")
+    assert body_of(show(REFERENCE, section="--quiet")) == "- `-q`\n- `--quiet`\n\n  Says less.\n"
+
+
+def test_a_passage_names_the_entry_that_it_belongs_to():
+    assert "pool.open]\n  Raises when it is full." in show(REFERENCE, focus="raises when full")
+    assert "--quiet" not in show(f"Top.\n\n{REFERENCE}", find="That is all").split("\n")[3]
+
+
+def test_the_outline_lists_only_long_entries():
+    outline = fenced(show(REFERENCE, focus="zebra"))[1]
+    assert re.findall(r"(?m)^\d+ (.*) \(", outline) == ["## Functions", "- pool.open"]
+
+
+@pytest.mark.parametrize("budget", range(700, 1100, 20))
+def test_no_page_ends_between_code_and_its_introduction(budget):
+    page = "\n\n".join(f"Step {n} goes like this:\n\n```\n" + "step()\n" * 12 + "```" for n in range(9))
+    assert all(body_of(reply).rstrip().endswith("```") for _, reply in walk(page, budget))
+
+
+def test_a_match_in_short_code_brings_the_whole_block_and_cut_code_says_so():
+    short = "```\n" + "step()\n" * 6 + "zebra()\n" + "step()\n" * 6 + "```"
+    assert body_of(show(f"Intro.\n\n{short}\n\nEnd.", find="zebra")).endswith(f"]\n{short}")
+    assert "```" not in show(f"{short}\n\nA yak.\n\n{short}", find="yak")
+    assert "block cut]" in show(short.replace("step()\n", "step()\n" * 20), find="zebra")

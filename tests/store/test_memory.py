@@ -140,3 +140,9 @@ def test_removing_a_page_removes_its_words_from_the_disk(store):
     assert not [
         path for path in store.root.rglob("*") if path.is_file() and b"yzzyplugh" in path.read_bytes()
     ]
+
+
+async def test_matches_that_found_no_room_are_counted(store, call):
+    save(store, "\n\n".join(f"Zebra {n}.\n\nOne.\n\nTwo.\n\nThree." for n in range(100)))
+    text = (await read(call(), find="zebra", max_chars=800)).text
+    assert f", {100 - text.count('Zebra')} more matches not shown:" in text

@@ -100,7 +100,7 @@ def json3_cues(text: str) -> list[Cue]:
 
 
 def _segment(segment: dict[str, str]) -> str:
-    return segment.get("utf8", "")
+    return segment.get("utf8") or ""
 
 
 def _tidy(text: str) -> str:
@@ -109,7 +109,8 @@ def _tidy(text: str) -> str:
 
 def vtt_cues(text: str) -> list[Cue]:
     """Each spoken line once: lines that only scroll up the screen are dropped, spoken repeats are kept."""
-    screens = list(_screens(text))
+    if not (screens := list(_screens(text))):
+        return []
     carried = [0, *(_carried(before, after) for before, after in pairwise(screens))]
     rolling = _rolls(screens, carried)
     cues: list[Cue] = []

@@ -34,7 +34,9 @@ def is_feed(data: bytes) -> bool:
 def feed_document(data: bytes, url: str | None = None) -> Document:
     root, whole = _parse(data)
     channel = next(root.iter("channel"), root)
-    entries = [*root.iter("item"), *root.iter("entry")]
+    # RSS 1 keeps its items beside the channel.
+    children = [*channel, *(root if root is not channel else ())]
+    entries = [child for child in children if child.tag in ("item", "entry")]
     if not whole and not entries:
         raise ForageError("bad_reply", "The feed is not well-formed XML.", "Read it with mode raw.")
     title = one_line(_field(channel, "title"))

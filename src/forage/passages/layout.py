@@ -15,7 +15,7 @@ _PAGE = re.compile(r"<!-- (page \d+) -->$")
 _TIME = re.compile(r"\[((?:\d+:)?\d+:\d\d)\] ")
 LINK_TARGET = re.compile(r"\]\((?:[^()\s]++|\([^()\s]*+\))*+(?: \"[^\"\n]*+\")?\)")
 # An entry of a reference page: list items that open with code, above an indented description.
-_TERM = re.compile(r"( *)[-*] (?:\*\*)?\[?`")
+_TERM = re.compile(r" {0,12}[-*] (?:\*\*)?\[?`")
 _TERM_LEVEL = 7
 _MAX_SYNONYMS = 4
 _MAX_TITLE = 400

@@ -11,6 +11,7 @@ from forage.passages.words import fold, visible
 
 # Filling a budget with what scores below this share of the best only spends the reader's tokens.
 _WEAKEST = 0.2
+_BARE_LEAD = 60
 _SAME = 0.8
 _SHINGLE = 16
 
@@ -65,7 +66,9 @@ def select(
         # Part of a line is a last resort, for when the best match is in a line that cannot fit.
         if unit.columns and not units[ranked[0]].columns:
             continue
-        for option in (unit, replace(unit, end=unit.lead)) if unit.lead else (unit,):
+        # Without its code, a bare "For example:" is worth showing only when there is nothing else.
+        lead_alone = unit.lead and (not chosen or layout.size(unit.start, unit.lead) > _BARE_LEAD)
+        for option in (unit, replace(unit, end=unit.lead)) if lead_alone else (unit,):
             cost = _cost(layout, option, chosen.get(at - 1), chosen.get(at + 1), label_cost)
             if cost > room and not chosen and not option.lead:
                 cost = len(option.text(layout)) + label_cost(option)  # Its header is too long to bring.

@@ -140,9 +140,8 @@ def _page(sheet: Sheet, start: Position, end: int, budget: int, *, with_outline:
     if stop.line < end:
         summary += ", the last in part." if stop.column else "."
         onward = sheet.onward("Next", line=sheet.number(stop.line), column=stop.column and stop.column + 1)
-        onward = (
-            onward or f"The other {layout.size(stop.line, end) - stop.column:,} characters were left out."
-        )
+        rest = layout.size(stop.line, end) - stop.column
+        onward = onward or f"The other {rest:,} characters were left out; ask again with `focus`."
     elif end < total:
         summary += ", to the section's end."
         onward = replace(sheet, section="").onward("After it", line=sheet.number(end))

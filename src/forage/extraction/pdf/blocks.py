@@ -7,7 +7,7 @@ from itertools import pairwise
 from textwrap import indent
 from typing import Literal
 
-from forage.extraction.pdf.lines import Joiner, Line, Piece, Type, median
+from forage.extraction.pdf.lines import Joiner, Line, Type, median
 from forage.extraction.pdf.tables import aligned_table, is_caption
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►▶\uf000-\uf8ff]\s*|- (?=\S)")
@@ -218,22 +218,9 @@ def _numbered_next(above: Line, below: Line) -> bool:
     return bool(first and second and int(second[0]) == int(first[0]) + 1)
 
 
-def _respace(piece: Piece) -> None:
-    """The parser folds two spaces into one, but its words keep their places."""
-    words = piece.item.words if piece.item and " " in piece.text else None
-    if not words or " ".join(word.text for word in words) != piece.text or not piece.text.isascii():
-        return
-    pitch = max(sum(word.width for word in words) / sum(len(word.text) for word in words), 1.0)
-    gaps = (round((word.x - before.x - before.width) / pitch - 0.25) for before, word in pairwise(words))
-    spaced = (" " * min(max(gap, 1), 200) + word.text for gap, word in zip(gaps, words[1:], strict=True))
-    piece.text = words[0].text + "".join(spaced)
-
-
 def _code(lines: Sequence[Line]) -> Block:
     """Indentation and blank lines, counted from where the text stands."""
     pieces = [piece for line in lines for piece in line.pieces if piece.mono]
-    for piece in pieces:
-        _respace(piece)
     pitches = sorted((piece.right - piece.left) / len(piece.text) for piece in pieces)
     pitch = max(pitches[len(pitches) // 3], 1.0)
     margin = min(line.left for line in lines)

@@ -1,16 +1,10 @@
 """Pieces of text on a page, and the lines that they form. Units are points, from the top left."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from liteparse.types import TextItem
 
 # Scripts written without spaces between words.
 UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
@@ -37,7 +31,6 @@ class Piece:
     bold: bool = False
     mono: bool = False
     table: bool = False
-    item: TextItem | None = None
 
     @property
     def middle(self) -> float:

@@ -18,10 +18,13 @@ from forage.core.text import printable
 from forage.extraction.pdf.blocks import Block, Column, continue_code, is_finished
 from forage.extraction.pdf.columns import regions
 from forage.extraction.pdf.lines import UNSPACED, Joiner, Line, Piece, body_type, median, rows
+from forage.extraction.pdf.spaces import restore_spaces
 from forage.extraction.pdf.tables import is_caption, with_tables
 
 if TYPE_CHECKING:
     from liteparse.types import ParsedPage
+
+    from forage.extraction.pdf.spaces import WordParser
 
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|[.-]BI?$|-Bd|CMBX|CMB\d|SFBX|CMSSBX", re.IGNORECASE)
 _MONO = re.compile(
@@ -47,13 +50,14 @@ def _face(font: str) -> tuple[bool, bool]:
     return bool(_BOLD.search(name)), bool(_MONO.search(name))
 
 
-def page_texts(pages: Sequence[ParsedPage]) -> dict[int, str]:
+def page_texts(pages: Sequence[ParsedPage], parse_words: WordParser) -> dict[int, str]:
     """The Markdown of each page that can be laid out here, by number."""
     read = {page.page_num: _pieces(page) for page in pages}
     plain = [page for page in pages if _is_plain(page, *read[page.page_num])]
     pieces = {page.page_num: read[page.page_num][0] for page in plain}
     everything = [piece for some in pieces.values() for piece in some]
     _mark_code(everything)
+    restore_spaces(pieces, parse_words)
     body, joiner = body_type(everything), Joiner(everything)
     margins = _take_running_lines(plain, pieces, body.size)
 
@@ -104,7 +108,7 @@ def _pieces(page: ParsedPage) -> tuple[list[Piece], list[str]]:
         if height > 1.7 * size:
             top, height = top + height / 2 - 0.6 * size, 1.2 * size
         bold = _face(font)[0] or item.font_weight in (700, 800, 900)
-        upright.append(Piece(text, left, left + width, top, top + height, size, font, bold, item=item))
+        upright.append(Piece(text, left, left + width, top, top + height, size, font, bold))
     return upright, turned
 
 

@@ -7,7 +7,7 @@ import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 # The binding itself: the public wrapper copies every piece of text again, which takes a third of the time.
 from liteparse._liteparse import LiteParse  # type: ignore[import-not-found]
@@ -27,7 +27,7 @@ _PARSER = threading.Lock()
 
 def parse(data: bytes, spans: Sequence[Span], max_pages: int) -> Document:
     wanted = list(islice(_numbers(spans, 1 << 31), max_pages))
-    result = _run(data, wanted, "json")
+    result = _run(data, wanted, "layout")
     total = result.total_pages
     if wanted[0] > total:
         raise ForageError(
@@ -42,7 +42,7 @@ def parse(data: bytes, spans: Sequence[Span], max_pages: int) -> Document:
     if not readable:
         raise _without_text(blank, total) if blank else _damaged(data)
 
-    texts = page_texts(readable)
+    texts = page_texts(readable, lambda numbers: _run(data, numbers, "words").pages)
     if others := [page.page_num for page in readable if page.page_num not in texts]:
         texts |= {page.page_num: _own_markdown(page) for page in _run(data, others, "markdown").pages}
     # Only our own page markers may begin a line.
@@ -69,10 +69,10 @@ def parse(data: bytes, spans: Sequence[Span], max_pages: int) -> Document:
     )
 
 
-def _run(data: bytes, numbers: Sequence[int], output: str) -> ParseResult:
+def _run(data: bytes, numbers: Sequence[int], output: Literal["layout", "words", "markdown"]) -> ParseResult:
     parser = LiteParse(
         ocr_enabled=False,
-        output_format=output,
+        output_format="markdown" if output == "markdown" else "json",
         quiet=True,
         image_mode="off",
         target_pages=_ranges(numbers),
@@ -80,8 +80,8 @@ def _run(data: bytes, numbers: Sequence[int], output: str) -> ParseResult:
         continue_on_page_error=True,
         extract_document_metadata=True,
         extract_text_metadata=True,
-        emit_word_boxes=output == "json",
-        extract_blocks=True,
+        emit_word_boxes=output == "words",
+        extract_blocks=output == "layout",
         extract_annotations=True,
         extract_links=output == "markdown",
     )
