@@ -13,24 +13,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.pi import BIN, ROOT
+from tests.support.pi import BIN
 from tests.support.pi_services import GUIDE_CODE, wait_for
+from tests.support.release import BUILD_SECONDS, UV, commit_all, copy_of_project, git
 
-BUILD_SECONDS = 170
 # What an installer needs in order to reach the index from this machine.
 INDEX_SETTINGS = ("PIP_", "UV_", "SSL_CERT", "REQUESTS_CA", "HTTPS_PROXY", "https_proxy")
-UV = shutil.which("uv", path=os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]))
 PYTHON = Path(sys.executable).resolve()
 
 
 @pytest.fixture
 def package(tmp_path):
-    folder = tmp_path / "my packages" / "forage"
-    for name in ("extension", "src"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("package.json", "pyproject.toml", "requirements.txt", ".gitignore"):
-        shutil.copy(ROOT / name, folder)
-    return folder
+    return copy_of_project(tmp_path)
 
 
 def machine_with(pi, **programs):
@@ -67,14 +61,8 @@ def main_job(pi, services):
 
 @contextmanager
 def served_by_git(package):
-    def git(*args):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        subprocess.run(["git", *identity, *args], cwd=package, check=True, capture_output=True)
-
-    git("init")
-    git("add", ".")
-    git("commit", "-m", "Release")
-    git("clone", "--bare", ".", "../served/owner/forage")
+    commit_all(package)
+    git(package, "clone", "--bare", ".", "../served/owner/forage")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     # Not `git daemon`, which would leave its child running when it is ended.
@@ -110,22 +98,31 @@ def test_from_a_git_url_with_uv_two_processes_share_one_build(pi, services, pack
     assert len(list((pi.agent_dir / "forage/envs").iterdir())) == 1
 
 
+@pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")
 @pytest.mark.timeout(2 * BUILD_SECONDS)
-def test_from_a_path_with_nothing_and_then_only_python(pi, services, package):
+def test_from_a_git_url_with_only_python_after_a_killed_build(pi, services, package):
+    with served_by_git(package) as url:
+        install(pi, f"git:{url}")
+    machine_with(pi, python3=PYTHON)
+    envs = pi.agent_dir / "forage/envs"
+    digest = hashlib.sha256((package / "requirements.txt").read_bytes()).hexdigest()[:16]
+    for name in (f"{digest}.lock", f"{digest}.part-killed"):
+        (envs / name).mkdir(parents=True)
+        os.utime(envs / name, (time.time() - 3600,) * 2)
+
+    assert any("installing packages with pip" in text for text in main_job(pi, services).progress)
+    assert [path.name for path in envs.iterdir()] == [digest]
+
+
+@pytest.mark.skipif(UV is None, reason="needs uv")
+def test_from_a_path_with_no_python_and_then_with_uv(pi, services, package):
     install(pi, package)
     machine_with(pi)
-    envs = pi.agent_dir / "forage/envs"
 
     [result] = pi.run(("web_search", {"query": "asyncio"})).results
     assert result.failed
     assert "needs uv or Python 3.11 or newer" in result.text and "Install uv with `" in result.text
-    assert list(envs.iterdir()) == []
+    assert list((pi.agent_dir / "forage/envs").iterdir()) == []
 
-    # What a pi that was killed while building leaves behind.
-    digest = hashlib.sha256((package / "requirements.txt").read_bytes()).hexdigest()[:16]
-    for name in (f"{digest}.lock", f"{digest}.part-killed"):
-        (envs / name).mkdir()
-        os.utime(envs / name, (time.time() - 3600,) * 2)
-    machine_with(pi, python3=PYTHON)
-    assert any("installing packages with pip" in text for text in main_job(pi, services).progress)
-    assert [path.name for path in envs.iterdir()] == [digest]
+    machine_with(pi, uv=UV, python3=PYTHON)
+    assert any("installing packages with uv" in text for text in main_job(pi, services).progress)
