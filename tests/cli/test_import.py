@@ -139,7 +139,7 @@ def test_a_switched_off_predecessor_does_not_switch_forage_off(forage, home, con
 def test_their_variables_locate_their_files(forage, home, config, monkeypatch, variable, value, file, old):
     monkeypatch.setenv(variable, f"~/{value}")
     put(home / file, old)
-    assert str(home / file) in forage("doctor").out
+    assert str(Path("~", file)) in forage("doctor").out
     forage("config", "import")
     assert settings(config) == {"search.backend": "tavily"}
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from forage.faces.cli import main
+from forage.faces.cli import execute
 from tests.support.waiting import eventually, gone
 
 COMMAND = [sys.executable, "-m", "forage"]
@@ -37,9 +37,7 @@ def forage(configure, capsys, monkeypatch, tmp_path):
 
     def run(*args, stdin=b""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        with pytest.raises(SystemExit) as ended:
-            main([str(arg) for arg in args])
-        return Ran(ended.value.code, *capsys.readouterr())
+        return Ran(execute([str(arg) for arg in args]), *capsys.readouterr())
 
     return run
 

@@ -47,7 +47,7 @@ async def web_fetch(call: Call, arguments: dict[str, Any]) -> Outcome:
 
     async def shown(obtained: "Obtained", chars: int | None) -> Outcome:
         page = await present(call, obtained, focus=focus, budget=chars)
-        return Outcome(page.text, page.as_dict(), page.images, {"notes": list(page.notes)}, page.markdown)
+        return Outcome(page.text, page.as_dict(), page.images, {"notes": list(page.notes)})
 
     if not is_batch:
         return await shown(await obtain(call, urls[0], **arguments), budget)

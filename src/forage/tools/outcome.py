@@ -22,8 +22,6 @@ class Outcome:
     structured: dict[str, Any]
     images: tuple[Image, ...] = ()
     details: dict[str, Any] = field(default_factory=dict)
-    markdown: str = field(default="", repr=False)
-    """The whole document, after a fetch of one URL."""
 
 
 async def each(

@@ -7,6 +7,7 @@ import errno
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 import click
@@ -15,6 +16,7 @@ from forage.core.errors import ForageError
 from forage.core.version import VERSION
 from forage.faces.cli import config, doctor, extract, mcp, output, store, web
 from forage.faces.cli.parts import Group, examples
+from forage.faces.tuning import tune_process
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 # Windows reports a pipe whose reader has gone as an invalid argument.
@@ -45,16 +47,23 @@ def forage() -> None:
     """
 
 
-def main(argv: Sequence[str] | None = None) -> NoReturn:
+def main() -> NoReturn:
+    tune_process()
+    code = execute(sys.argv[1:])
+    with suppress(OSError):
+        sys.stderr.flush()
+    # Everything is closed by now, and unloading the modules would take a tenth of a short command's time.
+    os._exit(code)
+
+
+def execute(args: Sequence[str]) -> int:
     output.use_utf8()
     try:
-        code = _run(list(sys.argv[1:] if argv is None else argv))
+        code = _run(list(args))
         sys.stdout.flush()
     except (KeyboardInterrupt, click.Abort):
         code = INTERRUPTED
     except OSError as error:
-        # Python flushes stdout again at exit, and would complain there.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 0 if error.errno in _CLOSED_PIPE else FAILED
         if code:
             output.failure(
@@ -63,7 +72,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
                 ),
                 False,
             )
-    sys.exit(code)
+    return code
 
 
 def _run(args: list[str]) -> int:

@@ -1,10 +1,12 @@
 """The four tools as commands."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from forage.core import Image
 from forage.faces.cli import output
 from forage.faces.cli.parts import Count, budget_option, complete_backend, examples, json_flag, mode_option
 from forage.faces.cli.store import complete_id
@@ -107,18 +109,17 @@ def fetch(urls: tuple[str, ...], images: Path | None, as_json: bool, **options: 
     """
     from forage.faces.cli.pictures import save_images
 
+    if len(urls) == 1 and not (as_json or options["focus"] or options["max_chars"]):
+        _show_images(save_images(_show_document({"url": urls[0]} | options), images))
+        return
     arguments = {"urls": list(urls)} if len(urls) > 1 else {"url": urls[0]}
     outcome = _run("web_fetch", arguments | options, "Reading")
     saved = save_images(outcome.images, images)
     if as_json:
         output.show_json(outcome.structured | ({"images": saved} if saved else {}))
-        return
-    if len(urls) == 1 and not options["focus"] and not options["max_chars"]:
-        _show_document(outcome)
     else:
         _show(outcome, as_json)
-    for image in saved:
-        output.show(f"Image{image['caption'] and ' ' + image['caption']}: {image['path']}")
+        _show_images(saved)
 
 
 @click.command(
@@ -182,9 +183,22 @@ def _show(outcome: "Outcome", as_json: bool) -> None:
         output.warn(f"{failed} of {len(outcome.structured['results'])} failed; the output says why.")
 
 
-def _show_document(outcome: "Outcome") -> None:
-    output.show(outcome.markdown, "markdown")
-    for note in outcome.details["notes"]:
+def _show_document(arguments: dict[str, Any]) -> Sequence[Image]:
+    """The bare document, for which no model's reply is drawn up. Gives the images that came with it."""
+    from forage.faces.cli.running import run
+    from forage.service.fetching import obtain
+    from forage.tools.arguments import checked
+
+    obtained = run(lambda call: obtain(call, **checked("web_fetch", arguments)), "Reading")
+    snapshot = obtained.snapshot
+    output.show(snapshot.document.markdown, "markdown")
+    for note in (*obtained.notes, *snapshot.document.notes):
         output.note(note)
-    if id := outcome.structured["id"]:
-        output.note(f"Stored as {id}: {outcome.structured['path']}")
+    if snapshot.id:
+        output.note(f"Stored as {snapshot.id}: {snapshot.path}")
+    return obtained.images
+
+
+def _show_images(saved: Sequence[Mapping[str, str]]) -> None:
+    for image in saved:
+        output.show(f"Image{image['caption'] and ' ' + image['caption']}: {image['path']}")

@@ -1,0 +1,11 @@
+"""Settings for a process that is forage's own. The Python API leaves its host's alone."""
+
+import gc
+import os
+
+
+def tune_process() -> None:
+    # Importing makes many objects and no garbage, so the default of 700 collects for nothing.
+    gc.set_threshold(100_000)
+    # numpy would start a spinning thread on each core, for matrices that are too small to share out.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
