@@ -150,3 +150,20 @@ def test_a_clipped_query_fits_the_service_and_says_so(text, sites):
     assert 0 < len(sent) <= 400
     assert len(sent.split()) <= 50
     assert bool(notes) == (not sent.startswith(text))
+
+
+def test_a_remark_before_exas_first_record_does_not_lose_it():
+    text = (
+        "Searched in 0.4 s.\n\nTitle: A\nURL: https://a.example/\n\n---\n\nTitle: B\nURL: https://b.example/"
+    )
+    body = json.dumps({"result": {"content": [{"type": "text", "text": text}]}}).encode()
+    assert [hit.title for hit in exa_free.parse(Reply(200, {}, body, "")).hits] == ["A", "B"]
+
+
+def test_googles_own_links_are_not_taken_for_a_results_address():
+    menu = '<a href="https://www.google.com/">Home</a><a href="https://policies.google.com/">Terms</a>'
+    assert google.forwarded_to("", menu + "<p>Something went wrong." * 100) == ""
+    assert (
+        google.forwarded_to("https://www.google.com/", '<a href="https://a.example/">')
+        == "https://a.example/"
+    )

@@ -362,3 +362,35 @@ async def test_an_unwritable_store_loses_neither_results_nor_cool_downs(services
 async def test_search_can_be_switched_off(services):
     services.configure({"search.enabled": False})
     assert ((await failing(services.call())).kind, services.asked) == ("config", [])
+
+
+async def test_backends_that_rest_share_one_line_and_are_not_offered_instead(services):
+    services.play("exa-free", limited(900))
+    services.play("tavily", limited(900))
+    services.play("keenable", DOWN)
+    await search(services.call(), QUERY)
+
+    result = await search(services.call(), QUERY)
+    error = await failing(services.call(), backend="keenable")
+
+    assert result.text.endswith("\nSkipped for now: exa-free (quota), tavily (quota).")
+    assert "firecrawl" in error.hint
+    assert "tavily" not in error.hint
+
+
+@pytest.mark.parametrize("id", ["tavily", "firecrawl"])
+async def test_a_refusal_names_the_way_to_set_or_replace_the_key(services, id):
+    services.play(id, {"status": 403})
+    keyless = await failing(services.call(), backend=id)
+    services.configure({f"backends.{id}.api_key": KEY})
+    keyed = await failing(services.call(), backend=id)
+
+    assert (keyless.kind, keyed.kind) == ("blocked", "auth")
+    assert f"Set {id.upper()}_API_KEY" in keyless.hint
+    assert f"forage config set backends.{id}.api_key" in keyed.hint
+
+
+async def test_a_limit_beyond_a_results_page_is_reported(services):
+    short, long = [await search(services.call(), QUERY, backend="bing", limit=limit) for limit in (10, 20)]
+    assert not short.notes
+    assert f"limit was not reached: bing gave only {len(long.hits)}." in long.text

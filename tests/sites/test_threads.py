@@ -147,3 +147,10 @@ async def test_reddits_wall_is_named(sites, path, answer):
 async def test_reddit_page_that_does_come_is_read(sites):
     sites.reply("/reddit/r/x/comments/1/a", "<title>A</title><p>The thread.</p>")
     assert "The thread." in (await sites.fetch("https://www.reddit.com/r/x/comments/1/a")).markdown
+
+
+async def test_answers_need_no_ids(sites, question):
+    answer = {"owner": None, "score": 2, "body": "<p>So.</p>", "creation_date": 1700000000}
+    sites.reply(f"{SE}/questions/5/answers", {"items": [answer]})
+    page = await sites.fetch("https://stackoverflow.com/q/5")
+    assert page.markdown.endswith("## Answer by a deleted user (score 2)\n\n2023-11-14\n\nSo.")

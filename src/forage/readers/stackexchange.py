@@ -149,7 +149,7 @@ def _document(
     url = f"https://{site}/q/{id}"
     remarks = defaultdict(list)
     for comment in comments:
-        remarks[comment.get("post_id")].append(comment)
+        remarks[comment["post_id"]].append(comment)
     page = Writer()
 
     def add_body(post: Any, number: int, level: int) -> None:
@@ -181,14 +181,14 @@ def _document(
     )
     add_body(question, id, 2)
     for answer in sorted(
-        answers, key=lambda a: (a["answer_id"] != linked, not a.get("is_accepted"), -a["score"])
+        answers, key=lambda a: (a.get("answer_id") != linked, not a.get("is_accepted"), -a["score"])
     ):
-        number = answer["answer_id"]
+        number = answer.get("answer_id")
         kind = "Accepted answer" if answer.get("is_accepted") else "Answer"
         page.heading(
             2, f"{kind} by {_writer(answer)} (score {answer['score']})", str(number), f"answer-{number}"
         )
-        page.add(facts(_dates(answer), f"https://{site}/a/{number}"))
+        page.add(facts(_dates(answer), number and f"https://{site}/a/{number}"))
         add_body(answer, number, 2)
     return page.document(title, author=_writer(question), date=_day(question["creation_date"]), notes=notes)
 

@@ -29,5 +29,5 @@ def reactions(post: Any) -> str:
 
 def add_comment(page: Writer, comment: Any, anchor: str) -> None:
     heading = facts(f"Comment by {writer(comment)}", day(comment.get("created_at")), reactions(comment))
-    page.heading(2, heading, f"{anchor}-{comment['id']}")
+    page.heading(2, heading, f"{anchor}-{comment.get('id')}")
     page.add(nested(comment["body"] or "", 2))

@@ -41,7 +41,7 @@ async def read_thread(address: Address, target: Target, api: Api) -> Reading:
         page.heading(1, post["title"], f"issue-{post.get('id')}")
         page.add(_summary(address, post, is_pull))
         if talk:
-            page.add(nested(post["body"] or "", 2))
+            page.add(nested(post.get("body") or "", 2))
             _add_conversation(page, comments, reviews)
             _add_remarks(page, remarks)
         add_diff(page, files)
@@ -106,14 +106,14 @@ def _add_conversation(page: Writer, comments: list[Any], reviews: list[Any]) -> 
         heading = facts(
             f"{_VERDICTS.get(post['state'], 'Review')} by {writer(post)}", day(post.get("submitted_at"))
         )
-        page.heading(2, heading, f"pullrequestreview-{post['id']}")
+        page.heading(2, heading, f"pullrequestreview-{post.get('id')}")
         page.add(nested(post.get("body") or "", 2))
 
 
 def _add_remarks(page: Writer, remarks: list[Any]) -> None:
-    threads = defaultdict(list)
+    threads: dict[int, list[Any]] = defaultdict(list)
     for remark in remarks:
-        threads[remark.get("in_reply_to_id") or remark["id"]].append(remark)
+        threads[remark.get("in_reply_to_id") or remark.get("id") or len(threads)].append(remark)
     if threads:
         page.heading(2, "Review comments")
     for thread in threads.values():
@@ -128,5 +128,5 @@ def _add_remarks(page: Writer, remarks: list[Any]) -> None:
             page.add(fenced("\n".join(hunk.split("\n")[-shown:]), "diff"))
         for remark in thread:
             byline = facts(f"**{writer(remark)}**", day(remark.get("created_at")), reactions(remark))
-            page.add(byline, f"discussion_r{remark['id']}", f"r{remark['id']}")
+            page.add(byline, f"discussion_r{remark.get('id')}", f"r{remark.get('id')}")
             page.add(nested(remark["body"] or "", 3))
