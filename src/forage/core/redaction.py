@@ -25,7 +25,16 @@ class Redactor:
         for form in self._forms:
             if len(form) >= shortest:
                 text = text.replace(form, MASK)
-        return text
+        if shortest:
+            return text
+        *shortened, rest = text.split("…")
+        return "…".join([*map(self._masked_at_end, shortened), rest])
+
+    def _masked_at_end(self, text: str) -> str:
+        """A message that was shortened before it was masked can end in the beginning of a secret."""
+        starts = (form[:end] for form in self._forms for end in range(_SHORTEST, len(form)))
+        found = max(filter(text.endswith, starts), key=len, default="")
+        return text.removesuffix(found) + MASK if found else text
 
     def body(self, body: bytes, shortest: int = 0) -> bytes:
         for form in self._forms:

@@ -12,6 +12,8 @@ _UNSAFE = re.compile(
 
 def printable(text: str) -> str:
     """`text` with Unix line ends and nothing that could drive a terminal or hide from a reader."""
+    if text.replace("\n", "").isprintable():
+        return text
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return _UNSAFE.sub("", text)

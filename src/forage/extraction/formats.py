@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from forage.core import Document, ForageError, Mode, one_line, printable
 from forage.core.http import TEXT_LIMIT
-from forage.extraction import captions, feeds, html, pdf
+from forage.extraction import html, pdf
 
 MARKDOWN_TYPES = ("text/markdown", "text/x-markdown")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -95,6 +95,8 @@ def bot_wall(site: str) -> ForageError:
 
 
 def _structured(data: bytes | str, text: str, url: str | None) -> Document | None:
+    from forage.extraction import captions, feeds
+
     if captions.is_vtt(text):
         return captions.vtt_document(text)
     if captions.is_json3(text):

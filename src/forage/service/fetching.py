@@ -8,7 +8,6 @@ from urllib.parse import unquote
 
 from forage.config import sections
 from forage.core import ForageError, Image, Mode, NotModified, Reader, Reading, Snapshot, Target, one_line
-from forage.replies.pages import View, render_page
 from forage.service.call import Call
 from forage.service.reader_chain import choose_reader, read_target
 from forage.service.targets import locate, not_media
@@ -44,6 +43,8 @@ class Page:
 
 async def present(call: Call, obtained: Obtained, *, focus: str = "", budget: int | None) -> Page:
     """A `budget` of None shows the whole document."""
+    from forage.replies.pages import View, render_page
+
     snapshot = obtained.snapshot
     view = View(focus=focus, fragment=obtained.fragment)
     text = await call.offload(
@@ -82,6 +83,11 @@ async def obtain(
         frames=frames,
         question=question,
     )
+    # Without these the variant is the same whichever reader is chosen, and a reuse need load none of them.
+    is_plain = not (target.fragment or timestamp or frames or question or refresh or target.path)
+    latest = await _latest(call, target, f"{mode}|{pages}".rstrip("|")) if is_plain else None
+    if latest and _still_good(call, latest, target):
+        return await _reuse(call, latest)
     special = choose_reader(call, target)
     if target.path and special is None:
         raise not_media(target.path)
@@ -106,18 +112,26 @@ def _seconds(call: Call, reader: Reader | None) -> float:
     return config.get("fetch", usual)
 
 
+async def _latest(call: Call, target: Target, variant: str) -> Latest | None:
+    with suppress(ForageError):  # If the store is at fault, saving will say so.
+        return await call.offload(call.store.latest, target.url, variant)
+    return None
+
+
+async def _reuse(call: Call, latest: Latest) -> Obtained:
+    await call.offload(call.store.mark_used, latest.snapshot.id, call.caller.session)
+    minutes = int(time.time() - latest.checked) // 60
+    notes = (f"Stored copy, {minutes} min old; `refresh` fetches it again.",) if minutes else ()
+    return Obtained(latest.snapshot, notes=notes)
+
+
 async def _reuse_or_read(
     call: Call, target: Target, variant: str, special: tuple[str, Reader] | None
 ) -> Obtained:
     store, session = call.store, call.caller.session
-    latest = None
-    with suppress(ForageError):  # If the store is at fault, saving will say so.
-        latest = await call.offload(store.latest, target.url, variant)
+    latest = await _latest(call, target, variant)
     if latest and _still_good(call, latest, target):
-        await call.offload(store.mark_used, latest.snapshot.id, session)
-        minutes = int(time.time() - latest.checked) // 60
-        notes = (f"Stored copy, {minutes} min old; `refresh` fetches it again.",) if minutes else ()
-        return Obtained(latest.snapshot, notes=notes)
+        return await _reuse(call, latest)
 
     call.progress(f"Reading {target.url}")
     known = latest.validators if latest and latest.reusable else None
@@ -167,4 +181,5 @@ def _change_notes(latest: Latest | None, snapshot: Snapshot, target: Target) -> 
     if latest.snapshot.document.markdown == snapshot.document.markdown:
         return (_UNCHANGED,) if target.refresh else ()
     added, removed = count_changes(latest.snapshot, snapshot)
-    return (f"The page changed since snapshot {latest.snapshot.id}: {added} lines added, {removed} removed.",)
+    lines = "1 line" if added == 1 else f"{added} lines"
+    return (f"The page changed since snapshot {latest.snapshot.id}: {lines} added, {removed} removed.",)
