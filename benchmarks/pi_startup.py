@@ -45,7 +45,7 @@ def prompt_size(pi):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=31)
+    parser.add_argument("--rounds", type=int, default=21)
     rounds = parser.parse_args().rounds
     if MISSING:
         sys.exit(MISSING)
