@@ -118,9 +118,8 @@ def diff(old: str, new: str, as_json: bool) -> None:
         output.show_json(changes.as_dict())
         return
     output.show(changes.text, "diff")
-    output.note(
-        f"{changes.old.id} to {changes.new.id}: {changes.added} lines added, {changes.removed} removed."
-    )
+    added = f"{changes.added} line{'s' * (changes.added != 1)} added"
+    output.note(f"{changes.old.id} to {changes.new.id}: {added}, {changes.removed} removed.")
 
 
 @store.command()
