@@ -129,9 +129,8 @@ def cancellation(web: Web) -> None:
                 with suppress(WorkerError):
                     worker.result(id)
                 waits.append(1000 * (time.monotonic() - start))
-        print(
-            f"cancel while {name}: median {statistics.median(waits):.0f} ms, worst {max(waits):.0f} (target 200)"
-        )
+        median = statistics.median(waits)
+        print(f"cancel while {name}: median {median:.0f} ms, worst {max(waits):.0f} (target 200)")
 
 
 def main() -> None:

@@ -1,21 +1,18 @@
 """Pages as training examples: each block labelled by its overlap with the reference text."""
 
-import zlib
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
-from urllib.parse import urlsplit
 
 import numpy as np
 
 from forage.core.errors import ForageError
 from forage.extraction.html.page import read_page
 from forage.extraction.html.selection.measures import Floats, Measures, measure
+from training.folds import domain_of, fold_of
 
-FOLDS = 5
 _RUN = 4
-_SUFFIXES = frozenset({"co", "com", "org", "net", "gov", "edu", "ac"})
 
 
 @dataclass
@@ -28,16 +25,6 @@ class Example:
     measures: Measures
     label: Floats
     weight: Floats
-
-
-def domain_of(page: dict[str, Any]) -> str:
-    """The site's name without subdomains or suffix, so that its sister sites share its fold."""
-    parts = (urlsplit(page["url"] or "").hostname or page["id"]).split(".")
-    return str(parts[-3] if len(parts) > 2 and parts[-2] in _SUFFIXES else parts[max(-2, -len(parts))])
-
-
-def fold_of(page: dict[str, Any]) -> int:
-    return zlib.crc32(domain_of(page).encode()) % FOLDS
 
 
 def _runs(words: list[str]) -> list[tuple[str, ...]]:

@@ -25,13 +25,14 @@ PLAIN: Style = (0, "")
 class Frame:
     """A list item or a quote. `marker` opens an item's first line; without one the frame prints nothing."""
 
-    __slots__ = ("chain", "marker", "title")
+    __slots__ = ("chain", "marker", "restarts", "title")
     QUOTE = "> "
     _DEEPEST = 12
 
     def __init__(self, outer: "Frame | None", marker: str, title: str = "") -> None:
         self.marker = marker
         self.title = title
+        self.restarts = False  # The first item of a numbered list.
         self.chain: tuple[Frame, ...] = (*outer.chain[: self._DEEPEST], self) if outer else (self,)
 
 

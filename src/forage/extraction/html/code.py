@@ -1,8 +1,7 @@
-"""Code listings: their exact text and their language."""
+"""The exact text of a code listing."""
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from turbohtml import Element, Node, Text
 
@@ -14,53 +13,21 @@ _NOT_CODE = frozenset({"button", "clipboard-copy", "textarea", "select"})
 _POPUPS = re.compile(r"twoslash-popup|\bttc\b|\btooltip(?:text|-content)\b|\btoolbar\b")
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _UNSELECTABLE = re.compile(r"user-select: ?none|\bselect-none")
+_DRAWN_AS_ROW = re.compile(r"display: ?(?:block|table-row)|(?:^| )(?:block|table-row)(?: |$)")
+_RUNS_ON = re.compile(r"[^\W\d]{2}|[#$@{}]|//")
+_REMOVED = re.compile(r"(?:^|[ _-])(?:del|deleted|deletion|remove|removed)(?: |$)")
+_ADDED = re.compile(r"(?:^|[ _-])(?:ins|inserted|addition|add|added)(?: |$)")
 _NEEDS_WALK = (
     "br, div, p, li, tr, pre, button, clipboard-copy, data-lsp, [data-line], [aria-hidden], [data-nosnippet],"
     " [style*=select], [style*=display], [class*=line i], [class*=gutter], [class*=copy i], [class*=select],"
-    " [class*=popup], [class*=tool], .ln, .lnt, .lnr, .gl, .giallo-l, code + code"
+    " [class*=popup], [class*=tool], .ln, .lnt, .lnr, .gl, .giallo-l, .block, .table-row, code + code,"
+    " :scope > span[id]"
 )
 _LINE_WRAPPERS = "div.line, [class*=-line], [class*=_line], [class*=Line]"
-
-LANGUAGES = frozenset(
-    """asm awk bash bat c c# c++ clojure cmake cmd console cpp cs csharp css csv cuda dart diff docker dockerfile
-    elixir elm erlang fish fortran fsharp glsl go golang gradle graphql groovy haskell hcl html http ini java
-    javascript js json json5 jsonc jsx julia kotlin latex lisp lua make makefile markdown matlab md mdx mermaid
-    nginx nim nix objc ocaml perl php powershell proto protobuf ps1 py pycon python python3 r rb rs rst ruby rust
-    scala scheme scss sh shell solidity sql svelte swift terraform tex toml ts tsx typescript vb vim vue wasm xml
-    yaml yml zig zsh""".split()  # noqa: SIM905
-)
-_NO_LANGUAGE = frozenset(
-    {"none", "text", "plain", "plaintext", "txt", "default", "auto", "undefined", "null"}
-)
-_NAMED_LANGUAGE = re.compile(
-    r"(?:^|\s)(?:language-|lang-|lang:|brush:\s*|highlight-source-|highlight-text-|(highlight-|src-|chroma-))"
-    r"([\w+#]+(?:-(?:session|c|repl))?)"
-)
-_LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,24}")
-_LANGUAGE_ATTRIBUTES = (
-    "data-language",
-    "data-lang",
-    "language",
-    "data-code-language",
-    "data-tagsearch-lang",
-    "syntax",
-)
 
 
 def is_numbering(text: str) -> bool:
     return _NUMBERS.fullmatch(text) is not None
-
-
-def is_gutter(pre: Element, source: str) -> bool:
-    """Whether `pre` only counts the lines of a listing that stands in the next cell."""
-    numbers = source.split()
-    if not numbers or not all(n.isdecimal() and len(n) < 8 for n in numbers):
-        return False
-    if [int(n) for n in numbers] != list(range(int(numbers[0]), int(numbers[0]) + len(numbers))):
-        return False
-    cell = pre.closest("td")
-    beside = cell and next((node for node in cell.next_siblings if isinstance(node, Element)), None)
-    return bool(beside and beside.select_one("pre, code"))
 
 
 def is_listing(element: Element) -> bool:
@@ -93,64 +60,126 @@ def _is_decoration(element: Element, classes: str, hints: int, line_start: bool)
     return bool(set_apart) and element.text.strip().isdecimal()
 
 
-def _is_line(element: Element, classes: str, hints: int) -> bool:
-    return (
-        element.tag in _ROWS
-        or bool(hints & LINE)
-        or element.attr("data-line") is not None
-        or (element.tag == "span" and "display:block" in (element.attr("style") or "").replace(" ", ""))
+def _is_line(element: Element, classes: str, hints: int, parent: str) -> bool:
+    if element.tag in _ROWS or hints & LINE or element.attr("data-line") is not None:
+        return True
+    return element.tag == "span" and (
+        (parent == "pre" and element.attr("id") is not None and _only_spans(element))
+        or _DRAWN_AS_ROW.search(f"{classes} {element.attr('style', '')}") is not None
     )
+
+
+def _only_spans(span: Element) -> bool:
+    """Whether no text stands between `span` and its neighbours, which then must be drawn as blocks."""
+    neighbours = [node for node in (span.previous_sibling, span.next_sibling) if node is not None]
+    return bool(span.text) and all(isinstance(node, Element) and node.attr("id") for node in neighbours)
 
 
 def source_text(listing: Element) -> str:
     """The listing as its author wrote it: one line for each line, with no gutter and no buttons."""
     if listing.tag == "pre" and listing.select_one(_NEEDS_WALK) is None:
-        return _tidy(listing.text)
-    # Outside a `pre`, newlines in the markup mean nothing where tags mark the lines.
-    flowing = listing.tag != "pre" and listing.select_one(f"br, tr, {_LINE_WRAPPERS}") is not None
-    out: list[str] = []
-    line_start = True
-    just_ended = False  # A wrapper ended the line, so a newline right after it is the same one.
-    stack: list[tuple[Iterator[Node], int, str]] = [(iter(listing), -1, listing.tag)]
-    while stack:
-        children, opened, parent = stack[-1]
-        node = next(children, None)
-        if node is None:
-            stack.pop()
-            if opened >= 0 and (not line_start or len(out) == opened):
-                out.append("\n")
-                line_start = just_ended = True
-        elif isinstance(node, Text):
-            data = node.data
-            if (parent in _GROUPS or (flowing and "\n" in data)) and not data.strip(" \t\n"):
-                continue
-            if flowing:
-                data = re.sub(r"\n[ \t]*", "" if line_start else " ", data)
-            elif just_ended:
-                data = data.removeprefix("\n")
-            just_ended = False
-            if data:
-                out.append(data)
-                line_start = data[-1] == "\n"
-        elif isinstance(node, Element):
-            tag = node.tag
-            if tag == "br":
-                if not just_ended:
+        text = listing.text
+        if not text.lstrip()[:1].isdecimal():
+            return _tidy(text)
+    return _tidy(_Lines(listing).text())
+
+
+class _Lines:
+    """A listing's text in pieces, with what its markup says about each line."""
+
+    def __init__(self, listing: Element) -> None:
+        self.out: list[str] = []
+        self.numbers: dict[int, bool] = {}  # Pieces that may be line numbers, and whether each has a cell.
+        self.changes: dict[int, str] = {}  # Where a line starts that only its colour marks as "+" or "-".
+        self.lost_gutter = False
+        self._read(listing)
+
+    def text(self) -> str:
+        self._drop_unmarked_numbers()
+        if "-" in self.changes.values():
+            return self._as_diff()
+        text = "".join(self.out).replace("\xa0", " ")
+        if self.lost_gutter and re.search(r"(?m)^ \S", text) and not re.search(r"(?m)^\S", text):
+            return re.sub(r"(?m)^ ", "", text)  # The space that kept the numbers off the code.
+        return text
+
+    def _read(self, listing: Element) -> None:
+        # Outside a `pre`, newlines in the markup mean nothing where tags mark the lines.
+        flowing = listing.tag != "pre" and listing.select_one(f"br, tr, {_LINE_WRAPPERS}") is not None
+        out = self.out
+        line_start = True
+        just_ended = False  # A wrapper ended the line, so a newline right after it is the same one.
+        stack: list[tuple[Iterator[Node], int, str]] = [(iter(listing), -1, listing.tag)]
+        while stack:
+            children, opened, parent = stack[-1]
+            node = next(children, None)
+            if node is None:
+                stack.pop()
+                if opened >= 0 and (not line_start or len(out) == opened):
                     out.append("\n")
-                line_start, just_ended = True, False
-                continue
-            classes = node.attr("class") or ""
-            hints = class_hints(classes) if classes else 0
-            if tag in _NOT_CODE or _is_decoration(node, classes, hints, line_start):
-                continue
-            is_line = _is_line(node, classes, hints)
-            if is_line:
+                    line_start = just_ended = True
+            elif isinstance(node, Text):
+                data = node.data
+                if (parent in _GROUPS or (flowing and "\n" in data)) and not data.strip(" \t\n"):
+                    continue
+                if flowing:
+                    data = re.sub(r"\n[ \t]*", "" if line_start else " ", data)
+                elif just_ended:
+                    data = data.removeprefix("\n")
                 just_ended = False
-                if tag in _ROWS and not line_start:
-                    out.append("\n")
-                    line_start = True
-            stack.append((iter(node), len(out) if is_line else -1, tag))
-    return _tidy("".join(out))
+                if data:
+                    if line_start and len(data) < 9 and data.strip().isdecimal() and len(stack) > 1:
+                        self.numbers[len(out)] = any(tag == "td" for _, _, tag in stack[-2:])
+                    out.append(data)
+                    line_start = data[-1] == "\n"
+            elif isinstance(node, Element):
+                tag = node.tag
+                if tag == "br":
+                    if not just_ended:
+                        out.append("\n")
+                    line_start, just_ended = True, False
+                    continue
+                classes = node.attr("class") or ""
+                hints = class_hints(classes) if classes else 0
+                if tag in _NOT_CODE or _is_decoration(node, classes, hints, line_start):
+                    self.lost_gutter |= bool(hints & GUTTER)
+                    continue
+                is_line = _is_line(node, classes, hints, parent)
+                if is_line:
+                    just_ended = False
+                    if tag in _ROWS and not line_start:
+                        out.append("\n")
+                        line_start = True
+                    if line_start and " " in classes and (_REMOVED.search(classes) or _ADDED.search(classes)):
+                        self.changes[len(out)] = "-" if _REMOVED.search(classes) else "+"
+                stack.append((iter(node), len(out) if is_line else -1, tag))
+
+    def _drop_unmarked_numbers(self) -> None:
+        """Numbers that count every line are a gutter if they have cells, or run into a word."""
+        out, places = self.out, list(self.numbers)
+        if len(places) < 2 or any("\n" in out[place] for place in places):
+            return
+        first = int(out[places[0]])
+        counted = all(int(out[place]) == first + step for step, place in enumerate(places))
+        every_line = len(places) >= "".join(out).strip().count("\n") + 1
+        set_apart = all(self.numbers.values()) or any(
+            _RUNS_ON.match("".join(out[place + 1 : place + 2])) for place in places
+        )
+        if counted and every_line and set_apart:
+            for place in places:
+                out[place] = ""
+
+    def _as_diff(self) -> str:
+        """Without a mark, a line that the page shows as removed would read as live code."""
+        marks, line = {}, 0
+        for place, piece in enumerate(self.out):
+            if place in self.changes:
+                marks[line] = self.changes[place]
+            line += piece.count("\n")
+        lines = "".join(self.out).split("\n")
+        if all(lines[number].lstrip().startswith(mark) for number, mark in marks.items()):
+            return "\n".join(lines)
+        return "\n".join(f"{marks.get(number, ' ')} {text}".rstrip() for number, text in enumerate(lines))
 
 
 def _tidy(source: str) -> str:
@@ -160,29 +189,6 @@ def _tidy(source: str) -> str:
     )
     first = len(source) - len(source.lstrip())
     return source[source.rfind("\n", 0, first) + 1 :]
-
-
-def language_of(listing: Element) -> str:
-    inner = listing.select_one("code")
-    outer = [node for node in islice(listing.ancestors, 6) if isinstance(node, Element)]
-    for distance, element in enumerate([inner or listing, listing, *outer]):
-        near = distance < 4
-        for attribute in _LANGUAGE_ATTRIBUTES:
-            name = (element.attr(attribute) or "").lower()
-            if name in LANGUAGES or (distance < 2 and _LANGUAGE_NAME.fullmatch(name)):
-                return "" if name in _NO_LANGUAGE else name
-        classes = (element.attr("class") or "").lower()
-        for vague, name in _NAMED_LANGUAGE.findall(classes):
-            if name in _NO_LANGUAGE:
-                return ""
-            # Far from the listing, "lang-en" is the language of the prose.
-            if name in LANGUAGES or (near and len(name) > 2 and (not vague or "notranslate" in classes)):
-                return str(name)
-        if distance < 2 or "highlight" in classes or "sourcecode" in classes:
-            for name in [*classes.split(), element.attr("lang") or ""]:
-                if name in LANGUAGES:
-                    return name
-    return ""
 
 
 def fenced(source: str, language: str) -> str:

@@ -9,6 +9,7 @@ from itertools import islice
 
 from turbohtml import Element, Node
 
+from forage.extraction.html.siblings import element_before, elements
 from forage.extraction.html.tabs import PANEL
 
 _ZERO = r"0*\.?0+(?:px|pt|r?em|%)?(?:;|!|$)"
@@ -18,6 +19,7 @@ _OUT_OF_SIGHT = re.compile(
     r"|clip:rect\((?:[01](?:px)?,?){4}\)|clip-path:inset\((?:50|100)%\)|transform:scale\(0\)"
     r"|transform:translate[xy]?\(-\d{4,})"
 )
+_PUSHED_ASIDE = re.compile(r"(?:^|;)(?:left|top):-\d{3}")
 _FLAT = re.compile(rf"(?:^|;)(?:max-)?(?:height|width):(?:{_ZERO}|1px)")
 _TINY = re.compile(rf"(?:^|;)font-size:(?:{_ZERO}|(?:[012]|0?\.\d+)(?:px|pt)|0?\.0\d*r?em)")
 _CLEAR = re.compile(r"(?:^|;)opacity:(?:0|0?\.0\d*)(?:;|!|$)")
@@ -49,9 +51,10 @@ _HIDING_RULE = re.compile(
 )
 _SIMPLE_SELECTOR = re.compile(r"(?:[a-z]+\d?)?([.#][A-Za-z_][\w-]*)")
 _MOST_RULES = 60
+_FARTHEST_BACKGROUND = 12
 
 
-def _style_hides(element: Element, style: str) -> bool:
+def _style_hides(element: Element, style: str, canvas: str) -> bool:
     style = "".join(style.lower().split())
     if _NOT_DRAWN.search(style) or _OUT_OF_SIGHT.search(style):
         return True
@@ -65,15 +68,28 @@ def _style_hides(element: Element, style: str) -> bool:
             name.startswith("data-") or name == "class" for name in element.attrs
         )
         return not fades_in
+    if _PUSHED_ASIDE.search(style) and "position:" in style and element.closest("pre, code"):
+        return True  # A command that hides part of itself, to be copied along with the rest.
     if color := _COLOR.search(style):
         if color[1] == "transparent" or re.fullmatch(r"rgba\(.*,0\)", color[1]):
             return "background" not in style and element.tag != "img"
         behind = _BACKGROUND.search(style)
-        return bool(
-            behind
-            and _COLOR_NAMES.get(behind[1], behind[1]) == _COLOR_NAMES.get(color[1], color[1]) != "inherit"
-        )
+        background = behind[1] if behind else _background(element, canvas)
+        return _COLOR_NAMES.get(background, background) == _COLOR_NAMES.get(color[1], color[1]) != "inherit"
     return False
+
+
+def _background(element: Element, canvas: str) -> str:
+    """The colour behind `element`, as far as it can be known without applying style sheets."""
+    for box in (element, *elements(element.ancestors, _FARTHEST_BACKGROUND)):
+        own = _BACKGROUND.search("".join((box.attr("style") or "").lower().split()))
+        if colour := (own and own[1]) or box.attr("bgcolor") or box.attr("background"):
+            return colour.lower()
+        if box.tag == "html":
+            return canvas
+        if not canvas and (box.attr("class") or box.attr("id")):
+            break
+    return ""
 
 
 def _hiding_selectors(css: str) -> Iterator[tuple[str, str]]:
@@ -147,7 +163,7 @@ def _can_be_opened(element: Element, opened: set[str]) -> bool:
         and _COLLAPSIBLE.search(parent.attr("class") or "")
     ):
         return parent.attr(PANEL) is None and parent.tag != "body"
-    before = next((node for node in islice(element.previous_siblings, 2) if isinstance(node, Element)), None)
+    before = element_before(element)
     if before is None:
         return False
     if before.tag == "button" and len(before.text.strip()) > 12 and element.attr("class"):
@@ -157,14 +173,15 @@ def _can_be_opened(element: Element, opened: set[str]) -> bool:
     )
 
 
-def drop_hidden(page: Node, by_rule: dict[str, list[Element]]) -> None:
+def drop_hidden(page: Node, by_rule: dict[str, list[Element]], canvas: str) -> None:
+    """`canvas` is the page's background colour, or empty where a style sheet may set it."""
     suspects: dict[Element, None] = {}
-    for elements in by_rule.values():
-        if not _holds_the_page(elements[0], page):
-            suspects.update(dict.fromkeys(elements))
+    for matched in by_rule.values():
+        if not _holds_the_page(matched[0], page):
+            suspects.update(dict.fromkeys(matched))
     for element in page.select("[style]"):
         style = element.attr("style") or ""
-        if _SUSPECT.search(style.lower()) and _style_hides(element, style):
+        if _SUSPECT.search(style.lower()) and _style_hides(element, style, canvas):
             suspects[element] = None
     for element in page.select(_UTILITIES):
         if not _SHOWN_AT_SOME_WIDTH.search(element.attr("class") or "") or element.attr("hidden") is not None:

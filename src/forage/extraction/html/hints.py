@@ -3,21 +3,24 @@
 import re
 from functools import lru_cache
 
-CONTROL, GUTTER, LINE, LISTING, SIGNATURE, CALLOUT, NOTES, POST_BODY, CAPTION = (1 << n for n in range(9))
+CONTROL, GUTTER, LINE, LISTING, SIGNATURE, CALLOUT, NOTES, POST_BODY, CAPTION, BADGE = (
+    1 << n for n in range(10)
+)
 # Set by the walk, from tags and roles.
-CHROME, TAB, MAIN = (1 << n for n in range(9, 12))
+CHROME, TAB, MAIN = (1 << n for n in range(10, 13))
 
 _CALLOUT_KINDS = "note|tip|hint|info|important|warning|warn|caution|danger|attention|deprecated|seealso"
 _PATTERNS = {
     CONTROL: (
         r"headerlink|hash-link|header-anchor|heading-anchor|anchorjs-link|sl-anchor-link|doc-anchor|hideme"
         r"|mw-editsection|mw-cite-backlink|mw-jump-link|viewcode-link|rightside|fn-backref|skip-link"
-        r"|(?:data-)?footnote-back(?:ref|link)?|reversefootnote|material-(?:icons|symbols)[\w-]*"
+        r"|(?:data-)?footnote-back(?:ref|link)?|reversefootnote|footnote-definition-label"
+        r"|material-(?:icons|symbols)[\w-]*"
         r"|(?:[\w-]*[-_])?(?:copy[-_]?(?:button|btn|code|icon|to[-_]?clipboard)|clipboard[-_]?(?:button|btn)"
         r"|code[-_]?copy|btn-(?:copy|clipboard))(?:[-_][\w-]*)?|(?:crayon|urvanov[\w-]*)-toolbar|toolbar-item"
     ),
     GUTTER: (
-        r"(?:[\w-]*[-_]|code)?(?:line[-_]?(?:numbers?|nums?|nos?|nodiv)|gutters?)(?:[-_][\w-]*)?"
+        r"(?:[\w-]*[-_]|code)?(?:lines?[-_]?(?:numbers?|nums?|nos?|nr|nodiv)|gutters?)(?:[-_][\w-]*)?"
         r"|ln|lnt|lnr|gl|hljs-ln-n(?:umbers)?|blob-num|(?:crayon|urvanov[\w-]*)-nums?|pre-numbering|line-pre"
     ),
     LINE: r"(?:[\w-]*(?:code|token|highlight|ec|cm|giallo|view|sp|ch)[-_]{0,2})?line(?:_\w+)?|giallo-l",
@@ -26,7 +29,9 @@ _PATTERNS = {
         r"|ace_text-layer|fragment|w3-code|enlighter|whitespace-pre|codecolorer|phpcode|programlisting"
         r"|code|codeblock|code-block|code_block|sourcecode|highlight"
     ),
-    SIGNATURE: r"sig|sig-object|code-header|member-signature|type-signature|memproto|tsd-signature|methodsynopsis",
+    SIGNATURE: (
+        r"sig|sig-object|code-header|member-signature|type-signature|memproto|tsd-signature|methodsynopsis"
+    ),
     CALLOUT: (
         r"admonition(?:block)?|theme-admonition|(?:[a-z]+-)?callout|markdown-alert|custom-block|notecard"
         rf"|starlight-aside|(?:(?:alert|notice|hint|aside)-+)?(?:{_CALLOUT_KINDS})(?<!^info)(?<!^hint)"
@@ -35,8 +40,10 @@ _PATTERNS = {
     POST_BODY: (
         r"(?:[\w-]*[-_])?(?:post|comment|message|msg|answer|reply|question|usertext)[-_]{0,2}"
         r"(?:body|content|text|message|copy)(?:[-_]content|_\d+)?|bbwrapper|cooked|commtext|usercontent"
+        r"|postmsg|cpost_contentwrap|comments?__[\w-]+__text"
     ),
-    CAPTION: r"(?:admonition|callout|markdown-alert|custom-block|starlight-aside)[-_]*(?:title|heading)\w*|(?:sd-)?tab-label",
+    CAPTION: r"(?:admonition|callout|markdown-alert|custom-block|starlight-aside)[-_]*(?:title|heading)\w*",
+    BADGE: r"stab|(?:\w+-)?badge",
 }
 _BITS = (0, *_PATTERNS)
 _ANY = re.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()))

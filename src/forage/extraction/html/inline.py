@@ -16,6 +16,7 @@ _SPACE = re.compile(r"[ \t\n\r\f\xa0\u2028\u2029]{2,}|[\t\n\r\f\xa0\u2028\u2029]
 _INVISIBLE = re.compile("[\xad\u200b\u2060-\u2064\ufeff\ue000-\uf8ff\U000e0100-\U000e01ef]")
 _STRUCTURE = re.compile(r"^(?=#{1,6}(?: |$)|>|```|~~~|<!--|[-=_*]+ *$|\[\^?[^\]\n]*\]:)", re.M)
 _NOTE_LABEL = re.compile(r"\[?\s*([\w*†‡ -]{1,12}?)\s*\]?")
+_SPAN_START, _SPAN_END = re.compile("`[^`]"), re.compile("[^`]`$")
 _BRACKETED = re.compile(r"\[\d{1,4}\]")
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "er", "e", "TM", "SM"})
 _EMPHASIS = ((b.STRUCK, "~~"), (b.ITALIC, "*"), (b.BOLD, "**"))
@@ -73,7 +74,11 @@ class Inline:
         else:
             out: list[str] = []
             for target, run in groupby(zip(block.pieces, block.styles, strict=True), lambda pair: pair[1][1]):
-                out.append(self._run(list(run), target, keep, bool(block.text)))
+                part = self._run(list(run), target, keep, bool(block.text))
+                if out and _SPAN_END.search(out[-1][-2:]) and _SPAN_START.match(part):
+                    # Two code spans that touch would read as one with backticks in it.
+                    out[-1], part = out[-1][:-1], part[1:]
+                out.append(part)
             text = "".join(out)
             if "  " in text:
                 text = re.sub("  +", " ", text)
@@ -85,7 +90,7 @@ class Inline:
 
     def _run(self, run: list[tuple[str, Style]], target: str, keep: int, among_text: bool) -> str:
         bits = run[0][1][0]
-        if bits & b.IMAGE:
+        if bits & b.IMAGE and target:
             return self._image(target, among_text) if keep & b.IMAGE else ""
         if target and (fragment := self.links.fragment(target)):
             cited = "".join(piece for piece, _ in run).strip()

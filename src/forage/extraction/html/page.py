@@ -8,19 +8,21 @@ from turbohtml import Element
 
 from forage.extraction.html import hints
 from forage.extraction.html.blocks import Layout
+from forage.extraction.html.grids import tidy_grids
 from forage.extraction.html.hidden import drop_hidden, hidden_by_style_sheets
 from forage.extraction.html.links import Links
+from forage.extraction.html.listings import tidy_listings
 from forage.extraction.html.maths import replace_formulas
 from forage.extraction.html.metadata import Metadata, read_metadata
 from forage.extraction.html.parsing import parse
-from forage.extraction.html.recovery import place_streamed, shipped_html
+from forage.extraction.html.recovery import place_streamed, shipped_html, state_holders
 from forage.extraction.html.tabs import label_panels
 from forage.extraction.html.walk import walk
 from forage.extraction.html.walls import shell_error, wall_error, wall_name
 
 _NEVER_TEXT = (
-    "head, title, script, style, template, svg, canvas, iframe, object, embed, audio, video, select, datalist,"
-    " textarea, noembed, noframes, rp, rt, map"
+    "head, title, script, style, template, svg, canvas, iframe, object, embed, audio, video, select,"
+    " datalist, textarea, noembed, noframes, rp, rt, map"
 )
 _MOUNTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root, #main-app, app-root,"
@@ -57,8 +59,10 @@ def visible_layout(tree: turbohtml.Document) -> Layout:
     """Changes `tree`."""
     replace_formulas(tree)
     unseen = hidden_by_style_sheets(tree)
+    canvas = "" if tree.select_one("style, link, script") else "white"
     for shadow in tree.select("template[shadowrootmode]"):
         shadow.replace_with(*(node for content in shadow for node in content.children))
+    tidy_listings(tree)
     tree.remove(_NEVER_TEXT)
     for fallback in tree.select("noscript"):
         text = fallback.text.strip()
@@ -69,7 +73,8 @@ def visible_layout(tree: turbohtml.Document) -> Layout:
         ):
             fallback.extract()
     label_panels(tree)
-    drop_hidden(tree, unseen)
+    drop_hidden(tree, unseen, canvas)
+    tidy_grids(tree)
     return walk(tree.select_one("body") or Element("body"))
 
 
@@ -110,11 +115,12 @@ def read_page(data: bytes | str, url: str | None, content_type: str | None) -> P
     place_streamed(tree)
     scripts = list(tree.iter_elements("script"))
     asks_for_scripts = any("javascript" in notice.text.lower() for notice in tree.iter_elements("noscript"))
+    holders = state_holders(tree)
     layout = visible_layout(tree)
     chrome = _chrome(layout)
     size = own_size(layout, chrome, _THIN)
     if size < _THIN and scripts:
-        for html in filter(None, shipped_html(scripts, metadata)):
+        for html in filter(None, shipped_html(holders, scripts, metadata)):
             shipped = visible_layout(parse(html))
             shipped_chrome = _chrome(shipped)
             if own_size(shipped, shipped_chrome, 4 * _THIN) > 2 * size + 40:

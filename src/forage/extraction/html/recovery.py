@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from html import escape
 from typing import Any
 
@@ -14,6 +15,8 @@ from forage.extraction.html.walk import MARKDOWN_TAG
 
 _PLACEMENT = re.compile(r"""\$R([CSR])\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)["']""")
 _STATE = re.compile(r"\s*(?:window\.|self\.|var |const )[\w.$]+\s*=\s*(?=\{)")
+_STATE_ATTRIBUTES = ("data-preloaded", "data-page", "data-props", "data-react-props")
+_STATE_HOLDERS = ", ".join(f"[{name}]" for name in _STATE_ATTRIBUTES)
 _BODY_KEY = re.compile(r"(?:body|content|html|markdown|md|mdx|text|cooked|rendered|readme|raw)$", re.I)
 _NOT_CONTENT = re.compile(r"i18n|locale|translation|messages|cookie|consent|legal|footer|nav|config", re.I)
 _MARKUP = re.compile(r"</(?:p|div|h[1-6]|li|pre|td)>|<br ?/?>")
@@ -102,28 +105,38 @@ def _bodies(state: Any) -> Iterator[str]:
             pending.extend(item for item in reversed(value.items()) if not _NOT_CONTENT.search(item[0]))
         elif isinstance(value, list):
             pending.extend((key, item) for item in reversed(value))
-        elif isinstance(value, str) and len(value) >= _SHORTEST_BODY and _BODY_KEY.search(key):
+        elif isinstance(value, str) and value.startswith('{"'):
+            with suppress(ValueError, RecursionError):  # State is often encoded twice.
+                pending.append((key, json.loads(value)))
+        elif isinstance(value, str) and _is_body(key, value):
             is_program = "_jsx" in value or value.lstrip().startswith(("{", "[{", "<svg", "<script", "data:"))
             if not is_program and (" " in value or not value.isascii()):
                 yield value
 
 
-def _from_state(scripts: list[Element]) -> str:
-    bodies: dict[str, None] = {}
+def _is_body(key: str, text: str) -> bool:
+    return bool(_BODY_KEY.search(key)) and (len(text) >= _SHORTEST_BODY or text.startswith("<p>"))
+
+
+def state_holders(page: Node) -> list[Element]:
+    return page.select(_STATE_HOLDERS)
+
+
+def _from_state(holders: list[Element], scripts: list[Element]) -> str:
+    sources = [element.attr(name) or "" for element in holders for name in _STATE_ATTRIBUTES]
     for script in scripts:
-        text = script.text
-        assigned = _STATE.match(text)
+        assigned = _STATE.match(script.text)
         if assigned or script.attr("type") == "application/json":
-            try:
-                state, _ = json.JSONDecoder().raw_decode(text[assigned.end() :] if assigned else text.strip())
-            except (ValueError, RecursionError):
-                continue
-            bodies.update(dict.fromkeys(_bodies(state)))
+            sources.append(script.text[assigned.end() :] if assigned else script.text)
+    bodies: dict[str, None] = {}
+    for source in sources:
+        with suppress(ValueError, RecursionError):
+            bodies.update(dict.fromkeys(_bodies(json.JSONDecoder().raw_decode(source.strip())[0])))
     return "".join(map(_prose, bodies))
 
 
-def shipped_html(scripts: list[Element], metadata: Metadata) -> Iterator[str]:
+def shipped_html(holders: list[Element], scripts: list[Element], metadata: Metadata) -> Iterator[str]:
     """Each version of the content that the page's scripts carry, as HTML."""
     yield flight_html([script.text for script in scripts])
     yield _from_json_ld(metadata.things)
-    yield _from_state(scripts)
+    yield _from_state(holders, scripts)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from turbohtml import Element, Text
 
@@ -10,6 +11,7 @@ from forage.extraction.html import blocks as b
 from forage.extraction.html import code, hints
 from forage.extraction.html.blocks import Block, Frame, Kind, Layout
 from forage.extraction.html.inline import Inline, code_span, escape_structure
+from forage.extraction.html.languages import LANGUAGES
 from forage.extraction.html.links import Links
 from forage.extraction.html.tables import table_markdown
 from forage.extraction.html.threads import Post
@@ -41,6 +43,8 @@ def render(
                 first_line = printer.add(post.header, outer)
             frames = outer + frames[len(post.body.frame.chain) if post.body.frame else 0 :]
         current = post
+        if post and block.kind == Kind.HEADING:
+            block = replace(block, level=min(block.level + 2, 6))  # Under the post's own heading.
         line = printer.add_block(block, frames)
         if block.text and (first_line or line):
             printed.append(index)
@@ -76,8 +80,13 @@ def _in_order(layout: Layout, keep: Sequence[bool]) -> Iterator[tuple[int, Block
     for index in range(len(blocks) + 1):
         inside = index < len(blocks)
         if index in figures and (not inside or keep[index]) and (not index or keep[index - 1]):
+            beside = {
+                block.text for block in blocks[max(0, index - 1) : index + 1] if block.kind != Kind.TEXT
+            }
             for figure in figures[index]:
-                yield index, figure
+                # A picture named after the heading beside it only decorates it.
+                if not any(picture.partition("\n")[0] in beside for _, picture in figure.styles):
+                    yield index, figure
         if inside and keep[index] and not _is_code_chrome(blocks, index):
             yield index, blocks[index]
 
@@ -90,7 +99,7 @@ def _is_code_chrome(blocks: list[Block], index: int) -> bool:
     word = block.text.lower()
     if word in _COPY_WORDS:
         return any(other.kind == Kind.CODE for other in blocks[max(0, index - 1) : index + 3])
-    if word not in code.LANGUAGES or block.box.tag == "li":
+    if word not in LANGUAGES or block.box.tag == "li":
         return False
     for listing in blocks[index + 1 : index + 3]:
         if listing.kind == Kind.CODE:
@@ -138,7 +147,7 @@ class _Printer:
 
     def _note_label(self, block: Block) -> str | None:
         for box in (block.box, block.box.parent):
-            if box and box.tag == "li":
+            if box and (box.tag == "li" or box.hints & hints.NOTES):
                 return self.inline.notes.get(box.element.attr("id") or "")
         return None
 
@@ -184,7 +193,7 @@ class _Printer:
         if previous[:depth] != frames[:depth] or (self.out and self.out[-1].endswith("|")):
             return False
         if len(previous) > depth:
-            return previous[depth].marker[-2:] == frames[depth].marker[-2:]
+            return previous[depth].marker[-2:] == frames[depth].marker[-2:] and not frames[depth].restarts
         return bool(depth) and previous[-1].marker != Frame.QUOTE and frames[depth].marker in ("- ", "1. ")
 
     def _markdown(self, block: Block) -> str:

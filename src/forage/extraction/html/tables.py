@@ -6,6 +6,7 @@ from typing import Literal
 from turbohtml import Element
 
 from forage.extraction.html.code import is_numbering
+from forage.extraction.html.grids import has_listing_of_lines
 from forage.extraction.html.hints import GUTTER, POST_BODY, class_hints
 
 MOST_COLUMNS = 100
@@ -18,7 +19,9 @@ def _children(element: Element, *tags: str) -> list[Element]:
 
 
 def _rows(table: Element) -> Iterator[list[Element]]:
-    for row in table.iter_elements("tr"):
+    footer = table.select("tfoot > tr")
+    last = set(footer)
+    for row in (*(row for row in table.iter_elements("tr") if row not in last), *footer):
         if cells := _children(row, "td", "th"):
             yield cells
 
@@ -34,7 +37,7 @@ def purpose(table: Element) -> Literal["data", "code", "layout"]:
         return "layout" if len(rows) == 1 and table.select_one("pre") else "code"
     headed = table.select_one("th") is not None
     listings = table.select("pre")
-    if any("\n" in pre.text.strip() or pre.select_one("br, div") for pre in listings):
+    if has_listing_of_lines(table):
         return "layout"
     if (
         max(map(len, rows)) < 2
@@ -57,7 +60,11 @@ def purpose(table: Element) -> Literal["data", "code", "layout"]:
 
 def _is_numbered_line(row: list[Element]) -> bool:
     first = row[0]
-    marked = class_hints(first.attr("class") or "") & GUTTER or first.attr("data-line-number") is not None
+    marked = (
+        class_hints(first.attr("class") or "") & GUTTER
+        or first.attr("data-line-number") is not None
+        or first.select_one("[data-line-number]")
+    )
     return bool(marked) and is_numbering(first.text)
 
 

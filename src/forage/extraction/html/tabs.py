@@ -5,10 +5,14 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
+from forage.extraction.html.siblings import element_after, elements
+
 LABEL = "forage-label"
 PANEL = "data-forage-panel"
 
 _STRIPS = "[role=tablist], [class*=tab i]"
+# A label that follows its radio button, or an element that carries its own label.
+_SELF_LABELLED = "input[type=radio] + label, [label]:not(option, optgroup, track), [header]"
 _STRIP_NAME = re.compile(
     r"(?:^|[\s_-])(?:tabs|tab(?:s|bed)?[-_]*(?:list|labels|nav|navigation|bar|buttons|headers?|titles|menu|links))"
     r"(?:$|[\s_])",
@@ -21,10 +25,6 @@ _LONGEST_LABEL = 80
 _MOST_TABS = 40
 
 
-def _elements(nodes: Node) -> list[Element]:
-    return [node for node in islice(nodes, 4 * _MOST_TABS) if isinstance(node, Element)]
-
-
 def label_panels(page: Node) -> None:
     candidates = page.select(_STRIPS)
     by_id: dict[str, Element] | None = None
@@ -34,7 +34,7 @@ def label_panels(page: Node) -> None:
         if len(strip) > 4 * _MOST_TABS or strip.select_one("pre, table, [role=tabpanel], [role=tablist]"):
             continue
         tabs = next(filter(None, map(strip.select, ("[role=tab]", "label", "button", "a", "li"))), None)
-        tabs = tabs or _elements(strip)
+        tabs = tabs or elements(strip, 4 * _MOST_TABS)
         labels = [" ".join(tab.text.split()) for tab in tabs]
         if not 0 < len(tabs) <= _MOST_TABS or max(map(len, labels)) > _LONGEST_LABEL:
             continue
@@ -58,6 +58,40 @@ def label_panels(page: Node) -> None:
         title = next(filter(None, map(panel.attr, _TITLES)), None)
         if title and panel.tag in ("div", "section") and _PANEL_NAME.search(panel.attr("class") or ""):
             _label(panel, title[:_LONGEST_LABEL])
+    _label_unnamed_groups(page)
+
+
+def _label_unnamed_groups(page: Node) -> None:
+    """Tab groups that no class or role gives away are known by their shape."""
+    for mark in page.select(_SELF_LABELLED):
+        if mark.tag != "label":
+            if "-" in mark.tag and mark.select_one("pre"):
+                _label(mark, (mark.attr("label") or mark.attr("header") or "")[:_LONGEST_LABEL])
+        elif (
+            (panel := element_after(mark)) and panel.tag in ("div", "section") and panel.select_one("p, pre")
+        ):
+            _label(panel, " ".join(mark.text.split())[:_LONGEST_LABEL])
+            mark.extract()
+    if page.select_one("pre") is None:
+        return
+    for strip in dict.fromkeys(button.parent for button in page.select("button + button, [slot=nav]")):
+        if not isinstance(strip, Element) or len(tabs := elements(strip, 4 * _MOST_TABS)) > _MOST_TABS:
+            continue
+        if slotted := [tab for tab in tabs if tab.attr("slot") == "nav"]:
+            tabs, panels = slotted, [panel for panel in tabs if panel not in slotted]
+        elif all(tab.tag == "button" for tab in tabs):
+            panels = list(filter(None, _panels_in_order(strip, tabs)))
+        else:
+            continue
+        labels = [" ".join(tab.text.split()) for tab in tabs]
+        if len(panels) == len(tabs) and all(labels) and all(map(_is_listing_panel, panels)):
+            for tab, label, panel in zip(tabs, labels, panels, strict=True):
+                _label(panel, label[:_LONGEST_LABEL])
+                tab.extract()
+
+
+def _is_listing_panel(panel: Element) -> bool:
+    return panel.tag == "pre" or panel.select_one("pre") is not None
 
 
 def _label(panel: Element, label: str) -> None:
@@ -90,7 +124,7 @@ def _panels_in_order(strip: Element, tabs: list[Element]) -> list[Element | None
     if any((tab.attr("href") or "#")[0] != "#" for tab in tabs) or strip.select_one("a[href*='/']"):
         return []
     for level in (strip, *islice(strip.ancestors, 3)):
-        after = [node for node in islice(level.next_siblings, 4 * _MOST_TABS) if isinstance(node, Element)]
+        after = elements(level.next_siblings, 4 * _MOST_TABS)
         for _ in range(3):
             marked = [e for e in after if e.attr("role") == "tabpanel"]
             if len(marked) == 1 < len(tabs):
@@ -101,7 +135,7 @@ def _panels_in_order(strip: Element, tabs: list[Element]) -> list[Element | None
                 return list(group)
             if not after:
                 break
-            after = _elements(next((e for e in after if len(e)), after[0]))
+            after = elements(next((e for e in after if len(e)), after[0]), 4 * _MOST_TABS)
         else:
             return []
     return []

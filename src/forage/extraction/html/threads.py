@@ -1,35 +1,22 @@
-"""Finding the posts of a thread, each with its writer, date, score and accepted mark."""
+"""Finding the posts of a thread, and which replies to which."""
 
 import re
+from collections import Counter
+from copy import copy
 from dataclasses import dataclass
-from itertools import islice
 
-from turbohtml import Element, Node
+from turbohtml import Node
 
 from forage.core.text import one_line
 from forage.extraction.html import hints
 from forage.extraction.html.blocks import Box, Frame, Layout
+from forage.extraction.html.bylines import FARTHEST, facts, writers_by_box
 
-_WRITERS = (
-    "[itemprop=author], [class*=author i], [class*=username i], [class*=user-name i], [class*=user_name i],"
-    " .hnuser, .creator, .comment-user, .user-details > a, .poster h4, .postername, .fn, .nickname,"
-    " a[href*='/user/'], a[href*='/users/'], a[href*='/u/'], a[href*='/members/'], a[href*='/member'],"
-    " a[href*='/profile'], a[href*='action=profile'], a[data-hovercard-type=user]"
-)
-_NAMES = "[itemprop=name], [class*=username i], [class*=name i], a"
-_SCORES = (
-    "[itemprop=upvoteCount], [class*=vote-count], [class*=voteCount], [class*=vote_count], .score, .votes,"
-    " .comment-score, .post-likes, .like-count"
-)
-_DATES = "time, relative-time, .age, [class*=date i]:not([class*=update i]), [class*=timestamp i]"
-_ACCEPTED = re.compile(
-    r"accepted[-_]?(?:answer|solution)|(?:--|is-?)(?:solution|accepted)|best-?answer", re.I
-)
-_NOT_A_WRITER = re.compile(r"avatar|quote|mention|edit|reaction|like", re.I)
-_NUMBER = re.compile(r"[-−]?\d[\d,.]*k?")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_FARTHEST = 7
-_LONGEST_NAME = 40
+_BODY_ID = re.compile(r" (?:post_?message|msg|comment_body)_\d+$")
+_REPLIES = re.compile(r"comments|child|replies|nested", re.I)
+# How many blocks of a post's own chrome may stand before its text.
+_LONGEST_BYLINE = 25
+_BRIEF = 4
 
 
 @dataclass
@@ -38,39 +25,13 @@ class Post:
 
     body: Box
     whole: Box
+    writer: str
     header: str = ""
     frame: Frame | None = None
 
-
-def _bodies(layout: Layout) -> list[Box]:
-    """The innermost boxes that are named like the text of a post."""
-    bodies: list[Box] = []
-    for box in layout.boxes:
-        parent = box.parent
-        named = (
-            box.hints & hints.POST_BODY
-            or (
-                box.names.startswith(("post_message_", "postmessage_"), box.names.find("post"))
-                if "message_" in box.names
-                else box.names in ("content", "md") and parent is not None and _in_post(parent)
-            )
-            or box.names.startswith("inner msg_")
-        )
-        if named and not (bodies and bodies[-1].start >= box.start):
-            bodies.append(box)
-    return bodies
-
-
-def _in_post(box: Box) -> bool:
-    return bool(box.hints & hints.POST_BODY or (box.parent and box.parent.hints & hints.POST_BODY))
-
-
-def _writer_name(element: Element) -> str:
-    for candidate in (*element.select(_NAMES)[:4], element):
-        name = " ".join(candidate.text.split())
-        if 1 < len(name) <= _LONGEST_NAME:
-            return name
-    return ""
+    @property
+    def style(self) -> str:
+        return _style(self.body)
 
 
 def find_posts(layout: Layout) -> list[Post]:
@@ -78,75 +39,104 @@ def find_posts(layout: Layout) -> list[Post]:
     bodies = _bodies(layout)
     if len(bodies) < 2:
         return []
-    inside: set[Node] = {body.element for body in bodies}
-    writers: dict[Node, list[tuple[Element, str]]] = {}
-    for element in layout.boxes[-1].element.select(_WRITERS):
-        if _NOT_A_WRITER.search(element.attr("class") or "") or element.closest(
-            "blockquote, p a[href]:not([class])"
-        ):
-            continue
-        if name := _writer_name(element):
-            for outer in islice(element.ancestors, _FARTHEST):
-                found = writers.setdefault(outer, [])
-                if len(found) < 50:
-                    found.append((element, name))
-                if outer in inside:
-                    break
-    posts: list[tuple[Post, str]] = []
+    writers = writers_by_box(layout.boxes[-1].element, {body.element for body in bodies})
+    styles = Counter(map(_style, bodies))
+    posts = []
     for number, body in enumerate(bodies):
         earlier = bodies[number - 1].end if number else 0
-        box: Box | None = body
-        own = not body.element.select_one("p, pre")
-        for _ in range(_FARTHEST):
-            if box is None or box.start < earlier:
-                break
-            if (candidates := writers.get(box.element)) and (
-                box is not body
-                or (own and body.end - body.start == 1 and " – " in layout.blocks[body.start].text)
-            ):
-                marked = [name for element, name in candidates[:4] if element.attr("itemprop") == "author"]
-                posts.append(
-                    (Post(body, _widen(box, earlier, bodies, number)), (marked or [candidates[0][1]])[0])
-                )
-                break
-            box = box.parent
+        later = bodies[number + 1] if number + 1 < len(bodies) else None
+        if signed := _signed_box(body, earlier, writers):
+            whole = _widen(signed, body, earlier, later, styles)
+            writer = whole.element.attr("data-author") or writers[signed.element]
+            text = _without_signature(body, writer, layout) if signed is body else body
+            posts.append(Post(text, whole, writer))
     if len(posts) < 2:
         return []
     _write_headers(posts)
-    return [post for post, _ in posts]
+    return posts
 
 
-def _widen(box: Box, earlier: int, bodies: list[Box], number: int) -> Box:
+def _bodies(layout: Layout) -> list[Box]:
+    """The innermost boxes that are named like the text of a post."""
+    bodies: list[Box] = []
+    for box in layout.boxes:
+        if _is_body(box) and not (bodies and bodies[-1].start >= box.start):
+            bodies.append(box)
+    return bodies
+
+
+def _is_body(box: Box) -> bool:
+    if box.hints & hints.POST_BODY or ("_" in box.names and _BODY_ID.search(box.names)):
+        return True
+    parent = box.parent
+    if box.names not in ("content", "md") or parent is None:
+        return False
+    return bool((parent.hints | (parent.parent or parent).hints) & hints.POST_BODY)
+
+
+def _style(body: Box) -> str:
+    """Equal for posts of one rank: answers have one style, and the comments on them another."""
+    return re.sub(r"\d+", "", body.names)
+
+
+def _signed_box(body: Box, earlier: int, writers: dict[Node, str]) -> Box | None:
+    """The nearest box around `body` that names a writer. Only a brief comment is signed inside itself."""
+    brief = body.end - body.start <= _BRIEF and body.element.select_one("p, pre") is None
+    box = body if brief and body.element.select_one("[class*=user], [class*=author]") else body.parent
+    for _ in range(FARTHEST):
+        if box is None or box.start < max(earlier, body.start - _LONGEST_BYLINE):
+            break
+        if box.element in writers:
+            return box
+        box = box.parent
+    return None
+
+
+def _without_signature(body: Box, writer: str, layout: Layout) -> Box:
+    text = copy(body)
+    for index in range(body.start + 1, body.end):
+        if layout.blocks[index].text.lstrip("–—- ").startswith(writer):
+            text.end = index
+            break
+    return text
+
+
+def _widen(box: Box, body: Box, earlier: int, later: Box | None, styles: Counter[str]) -> Box:
     """The outermost box of one post: it reaches no earlier post, and later ones only as replies."""
-    later = bodies[number + 1] if number + 1 < len(bodies) else None
-    for _ in range(_FARTHEST):
+    for _ in range(FARTHEST):
         outer = box.parent
-        if outer is None or outer.parent is None or outer.start < earlier or box.start - outer.start > 12:
+        if outer is None or outer.parent is None or outer.start < max(earlier, body.start - _LONGEST_BYLINE):
             break
         if outer.hints & hints.MAIN or outer.element.select_one("h1"):
             break
-        if later and outer.end > later.start and _has_twin(box, later, outer):
+        takes_in_more = later is not None and outer.end > max(later.start, box.end)
+        if later and takes_in_more and (box.end > later.start or not _is_reply(later, body, outer, styles)):
             break
         box = outer
     return box
 
 
-def _has_twin(box: Box, later: Box, outer: Box) -> bool:
-    """Whether the next post is a sibling of this one, in `outer`, rather than a reply to it."""
-    if box.end > later.start:
+def _is_reply(later: Box, body: Box, outer: Box, styles: Counter[str]) -> bool:
+    """Whether the next post, which `outer` also holds, answers this one rather than follows it."""
+    own, other = _path(body, outer), _path(later, outer)
+    if _style(later) == _style(body) and len(other) == len(own):
+        return False
+    if _style(later) != _style(body) and styles[_style(body)] > 1 and len(other) > len(own):
         return True
-    while later.parent is not None and later.parent is not outer:
-        later = later.parent
-    return not re.search(r"comments|child|replies|nested", later.names, re.I) and later.tag not in (
-        "ul",
-        "ol",
-    )
+    return bool(_REPLIES.search(other[-1].names)) or other[-1].tag in ("ul", "ol")
 
 
-def _write_headers(posts: list[tuple[Post, str]]) -> None:
+def _path(box: Box, outer: Box) -> list[Box]:
+    path = [box]
+    while (parent := path[-1].parent) is not None and parent is not outer:
+        path.append(parent)
+    return path
+
+
+def _write_headers(posts: list[Post]) -> None:
     open_posts: list[tuple[Post, int]] = []
-    wholes: set[Node] = {post.whole.element for post, _ in posts}
-    for post, writer in posts:
+    wholes: set[Node] = {post.whole.element for post in posts}
+    for post in posts:
         element = post.whole.element
         # Some threads are flat in the markup and give each reply's depth as a number.
         mark = element.select_one("td[indent]")
@@ -156,35 +146,11 @@ def _write_headers(posts: list[tuple[Post, str]]) -> None:
             open_posts[-1][1] < indent if indent >= 0 else open_posts[-1][0].whole.end > post.body.start
         ):
             open_posts.pop()
-        facts = "".join(f" · {fact}" for fact in _facts(element, wholes) if fact)
-        writer = one_line(writer).replace("*", "\\*").replace("](", "]\\(")
+        said = "".join(f" · {fact}" for fact in facts(element, wholes))
+        writer = one_line(post.writer, 60).replace("*", "\\*").replace("](", "]\\(")
         if open_posts:
             post.frame = Frame(open_posts[-1][0].frame, "- ")
-            post.header = f"**{writer}**{facts}"
+            post.header = f"**{writer}**{said}"
         else:
-            post.header = f"## {writer}{facts}"
+            post.header = f"## {writer}{said}"
         open_posts.append((post, indent))
-
-
-def _own(post: Element, selector: str, wholes: set[Node]) -> Element | None:
-    """The first match that belongs to this post and not to a reply inside it."""
-    found = post.select_one(selector)
-    if found is None or next((outer for outer in found.ancestors if outer in wholes), None) != post:
-        return None
-    return found
-
-
-def _facts(post: Element, wholes: set[Node]) -> tuple[str, str, str]:
-    date = ""
-    if when := _own(post, _DATES, wholes):
-        day = _DAY.match(when.attr("datetime") or when.attr("title") or "")
-        shown = " ".join(when.text.split())
-        date = day[0] if day else shown if len(shown) <= 30 and any(map(str.isdigit, shown)) else ""
-    score = post.attr("data-score") or post.attr("score") or ""
-    if not score and (votes := _own(post, _SCORES, wholes)):
-        score = votes.attr("content") or votes.attr("data-value") or votes.text
-    number = _NUMBER.search(score[:200])
-    accepted = _ACCEPTED.search(f"{post.attr('class', '')} {post.attr('itemprop', '')}") or _own(
-        post, "[itemprop~=acceptedAnswer], .accepted-answer, .is-solution", wholes
-    )
-    return date, f"score {number[0]}" if number else "", "accepted" if accepted else ""

@@ -7,18 +7,20 @@ from turbohtml import Element, Node, Text
 
 from forage.core.errors import ForageError
 from forage.extraction.html import blocks as b
-from forage.extraction.html import code, hints, maths, tables, tabs
+from forage.extraction.html import code, hints, languages, maths, tables, tabs
 from forage.extraction.html.blocks import Block, Box, Frame, Kind, Layout, Style
+from forage.extraction.html.siblings import elements
 
 MOST_BLOCKS = 250_000
 MARKDOWN_TAG = "forage-markdown"
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_BLOCK_TAGS = frozenset(
-    f"""address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption
-    figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li listing main menu nav noscript ol p pre
-    section summary table tbody td tfoot th thead tr ul xmp {tabs.LABEL} {MARKDOWN_TAG}""".split()  # noqa: SIM905
-)
+_BLOCKS = """
+    address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption
+    figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li listing main menu nav noscript ol p
+    pre section summary table tbody td tfoot th thead tr ul xmp
+"""
+_BLOCK_TAGS = frozenset({*_BLOCKS.split(), tabs.LABEL, MARKDOWN_TAG})
 _STYLE_BITS = {
     **dict.fromkeys(("b", "strong"), b.BOLD),
     **dict.fromkeys(("i", "em"), b.ITALIC),
@@ -32,10 +34,12 @@ _SPECIAL = frozenset({"br", "img", "input", "button", "code"})
 _PLAIN_BOXES = frozenset({"div", "p", "section", "tr", "td", "tbody", "article", "figure", "form"})
 _CHROME = frozenset({"nav", "navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu"})
 _CALLOUT_TAGS = frozenset({"div", "aside", "section", "details", "blockquote", "p"})
+_CALLOUT_NAMES = ("data-callout-type", "data-callout", "data-type", "data-variant", "class", "aria-label")
 _LONGEST_HEADING = 600
 _LONGEST_CALLOUT = 30
 _BREAK: Style = (b.BREAK, "")
 _PERMALINKS = frozenset({"#", "¶", "§", "🔗", "\u200b", "↩", "↩\ufe0e", "↩\ufe0f", "^", "↑", "◆", "\uf0c1"})
+_IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|avif)(?:$|[?#])", re.I)
 _NUMBER = re.compile(r"-?\d{1,9}")
 
 
@@ -130,7 +134,9 @@ class _Walk:
                         if target:
                             if "#" in target and node.text.strip() in _PERMALINKS:
                                 continue
-                            style = (style[0], target)
+                            # A link on part of a code span would cut the code in pieces.
+                            if not style[0] & b.CODE or _fills_parent(node):
+                                style = (style[0], target)
                         elif name := node.attr("name"):
                             anchors.setdefault(name, len(blocks))
                     elif tag in _STYLE_BITS:
@@ -139,6 +145,9 @@ class _Walk:
                         classes = tag
                     if classes:
                         names.append(classes)
+                    if hint & hints.BADGE and pieces:
+                        pieces.append(" ")
+                        styles.append(b.PLAIN)
                     if seam:
                         seam = 2
                     stack.append((children, outer_style, None))
@@ -181,7 +190,7 @@ class _Walk:
             if len(blocks) > MOST_BLOCKS:
                 raise ForageError(
                     "too_large",
-                    f"The page has more than {MOST_BLOCKS:,} blocks of text, which is more than forage reads.",
+                    f"The page has more than {MOST_BLOCKS:,} blocks of text, the most that forage reads.",
                     hint="Use mode raw, or look for a version split into several pages.",
                 )
         elif any(style[0] & b.IMAGE for style in styles):
@@ -216,7 +225,8 @@ class _Walk:
                 styles.append(style)
             elif picture := _picture(node, alt, box):
                 pieces.append("")
-                styles.append((b.IMAGE, picture))
+                is_thumbnail = style[1] and not _IMAGE_FILE.search(style[1])
+                styles.append((b.IMAGE, "" if is_thumbnail else picture))
         elif (
             not pieces and node.attr("type") == "checkbox" and node.attr("disabled") is not None and box.frame
         ):
@@ -230,9 +240,15 @@ class _Walk:
         parent = box.parent or self.root
         if tag == "li":
             box.frame = Frame(box.frame, _marker(node, parent))
+            box.frame.restarts = parent.tag == "ol" and parent.item is None
+            parent.item = box.frame
         elif tag in ("ul", "ol"):
+            if parent.tag in ("ul", "ol"):  # Browsers indent it under the item before.
+                box.frame = parent.item or box.frame
             if tag == "ol" and (start := _NUMBER.match(node.attr("start") or "")):
                 box.count = max(0, int(start[0]))
+            elif tag == "ol" and node.attr("reversed") is not None:
+                box.count = len(elements(node))
         elif tag in ("pre", "code", "xmp", "listing") or (
             box.hints & hints.LISTING and tag == "div" and code.is_listing(node)
         ):
@@ -267,11 +283,17 @@ class _Walk:
             box.hints |= hints.POST_BODY
         elif role in ("doc-endnotes", "doc-footnote"):
             box.hints |= hints.NOTES
+        elif role == "note" and node.attr("data-type"):
+            box.hints |= hints.CALLOUT
+        if tag != "li" and (role == "doc-footnote" or node.has_class("footnote-definition")):
+            node.remove(":scope > .label")
+            box.frame = Frame(box.frame, "- ")
         if box.hints & hints.CALLOUT:
             if tag not in _CALLOUT_TAGS or parent.hints & hints.CALLOUT:
                 box.hints ^= hints.CALLOUT
             else:
-                box.frame = Frame(parent.frame, Frame.QUOTE, hints.callout_title(node.attr("class") or ""))
+                names = " ".join(filter(None, map(node.attr, _CALLOUT_NAMES)))
+                box.frame = Frame(parent.frame, Frame.QUOTE, hints.callout_title(names))
         return self._open_title(box, role, style)
 
     def _open_title(self, box: Box, role: str | None, style: Style) -> Style:
@@ -308,9 +330,9 @@ class _Walk:
 
     def _add_code(self, box: Box) -> None:
         source = code.source_text(box.element)
-        if not source or code.is_gutter(box.element, source):
+        if not source:
             return
-        language = code.language_of(box.element)
+        language = languages.language_of(box.element)
         text = " ".join(source.split())
         self.layout.blocks.append(Block(Kind.CODE, text, box, [source, language], []))
         self._add_anchors(box)
@@ -359,6 +381,10 @@ def _are_separate(before: str, after: str, first: Style, second: Style) -> bool:
     )
 
 
+def _fills_parent(node: Element) -> bool:
+    return node.previous_sibling is None and node.next_sibling is None
+
+
 def _holds_blocks(custom: Element) -> bool:
     return custom.select_one("div, p, pre") is not None
 
@@ -380,8 +406,9 @@ def _marker(item: Element, parent: Box) -> str:
         return "- "
     if value := _NUMBER.match(item.attr("value") or ""):
         parent.count = max(0, int(value[0]))
-    parent.count += 1
-    return f"{parent.count - 1}. "
+    number = parent.count
+    parent.count = max(0, number + (1 if parent.element.attr("reversed") is None else -1))
+    return f"{number}. "
 
 
 def _picture(image: Element, alt: str, box: Box) -> str:

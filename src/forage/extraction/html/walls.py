@@ -23,7 +23,9 @@ _SURE = {
     "a DataDome challenge": "script[src*='captcha-delivery.com'], iframe[src*='captcha-delivery.com']",
     "a PerimeterX challenge": "#px-captcha, script[src*='captcha.px-cdn.net'], meta[content='px-captcha']",
     "an Akamai challenge": "#sec-if-cpt-container, #sec-cpt-if, script[src*='/_sec/cp_challenge/']",
-    "an Imperva challenge": "iframe[src*='_Incapsula_Resource'], #distil_ident_block, #distilIdentificationBlock",
+    "an Imperva challenge": (
+        "iframe[src*='_Incapsula_Resource'], #distil_ident_block, #distilIdentificationBlock"
+    ),
     "an Anubis challenge": "script#anubis_challenge, script[src*='/.within.website/x/cmd/anubis/']",
     "a DDoS-Guard challenge": "script[src*='/.well-known/ddos-guard/js-challenge'], #ddg-captcha",
     "a Sucuri block page": "link[href*='sucuri.net/'][href*='block']",
@@ -34,7 +36,9 @@ _SURE = {
     "Google's consent wall": "form[action*='//consent.google.'], form[action*='//consent.youtube.']",
     "DuckDuckGo's challenge": "form[action*='anomaly.js'], .anomaly-modal__modal",
     "Reddit's JavaScript challenge": "input[name=js_challenge], form[action*=js_challenge]",
-    "a CAPTCHA": "form[action*='/errors/validateCaptcha'], #b_captcha, meta[content*='/.well-known/sgcaptcha']",
+    "a CAPTCHA": (
+        "form[action*='/errors/validateCaptcha'], #b_captcha, meta[content*='/.well-known/sgcaptcha']"
+    ),
 }
 _SURE_SCRIPTS = {
     "a Cloudflare challenge": re.compile(r"\b_cf_chl_opt\s*="),

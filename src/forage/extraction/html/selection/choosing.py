@@ -41,18 +41,14 @@ def choose(page: Page, model: "Model | None" = None) -> Selection:
     from forage.extraction.html.selection.scoring import judge
 
     verdict = judge(page, model)
-    return apply_structure(page, verdict.keep, verdict.confidence)
-
-
-def apply_structure(page: Page, keep: list[bool], confidence: float) -> Selection:
-    choice = Choice(page.layout, keep, page.chrome)
+    choice = Choice(layout, verdict.keep, verdict.chances, page.chrome)
     posts = choice.follow_thread(find_posts(page.layout))
     choice.keep_listings()
     choice.close_gaps()
     choice.keep_units_whole()
     choice.keep_notes()
     choice.keep_headings()
-    return Selection(choice.keep, posts, _notes(page, choice.keep, confidence))
+    return Selection(choice.keep, posts, _notes(page, choice.keep, verdict.confidence))
 
 
 def _notes(page: Page, keep: list[bool], confidence: float) -> tuple[str, ...]:
@@ -64,9 +60,7 @@ def _notes(page: Page, keep: list[bool], confidence: float) -> tuple[str, ...]:
         elif unlinked > 80:
             dropped += unlinked
     if dropped > _MUCH_PROSE and 2 * dropped > kept:
-        return (
-            f"About {round(dropped, -2):,} characters of text were left out as not the main content. {_OFFER}",
-        )
+        return (f"About {round(dropped, -2):,} characters were left out as not the main content. {_OFFER}",)
     if confidence < _UNSURE:
         return (f"It is unclear which part of this page is its main content. {_OFFER}",)
     return ()

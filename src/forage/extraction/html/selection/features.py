@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from forage.extraction.html.selection.measures import Floats, Measures, running, shifted
 
@@ -23,7 +23,8 @@ class WordScores:
 
 def name_score(measures: Measures, scores: WordScores) -> Floats:
     own = np.bincount(measures.box_group, scores.box_own) * (measures.group_end - measures.group_start == 1)
-    return measures.inherited(scores.box_inherited) + own[measures.around[0]] + scores.inline
+    total: Floats = measures.inherited(scores.box_inherited) + own[measures.around[0]] + scores.inline
+    return total
 
 
 def _means(measures: Measures, values: Floats, weights: Floats) -> Floats:
@@ -39,7 +40,7 @@ def first_rows(measures: Measures, scores: WordScores) -> NDArray[np.float32]:
     size = measures.size
     per_group = np.bincount(measures.box_group, scores.box_inherited)
     weights = np.sqrt(size)
-    columns = [
+    columns: list[ArrayLike] = [
         measures.rows,
         [
             names,
@@ -94,7 +95,7 @@ def second_rows(measures: Measures, first: NDArray[np.float32], chance: Floats) 
     whole_page = np.array(
         [total, total / sums[1, -1], fit[best], (mass * chance).sum() / total, chance.max()]
     )
-    columns = [
+    columns: list[ArrayLike] = [
         first,
         [
             chance,

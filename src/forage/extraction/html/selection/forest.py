@@ -42,4 +42,5 @@ class Forest:
             margin[start : start + _CHUNK] = self.value.take(_LOWEST_BIT.take(~ruled_out) + offsets).sum(
                 axis=0
             )
-        return 1 / (1 + np.exp(-margin))
+        chance: NDArray[np.float64] = 1 / (1 + np.exp(-margin))
+        return chance

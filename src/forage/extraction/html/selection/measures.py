@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from forage.extraction.html import hints
 from forage.extraction.html.blocks import BOLD, ITALIC, Kind
@@ -227,7 +227,7 @@ def measure(page: Page) -> Measures:
     in_title = _overlap(texts, page.metadata.title, 60)
     titles = np.flatnonzero(level == 1)
     matching = np.flatnonzero(in_title * heading)
-    title = int(next(iter([*np.intersect1d(titles, matching), *titles[:1], *matching[:1]]), -1))
+    title = int(next(iter([*matching[level[matching] == 1], *titles[:1], *matching[:1]]), -1))
     anchor = max(title, 0)
     per_group = np.array(
         [
@@ -295,7 +295,7 @@ def measure(page: Page) -> Measures:
         *(bool(re.search(pattern, page.metadata.kinds)) for pattern in _PAGE_KINDS),
         *(bool(re.search(pattern, address)) for pattern in _ADDRESS_KINDS),
     ]
-    columns = [
+    columns: list[ArrayLike] = [
         near,
         [kind, own[7], own[5], (own[6] & (BOLD | ITALIC)), figures, chrome, in_title],
         [

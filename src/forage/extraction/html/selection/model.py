@@ -19,7 +19,7 @@ FORMAT = 1
 
 
 def _score(weights: dict[str, float], words: list[str]) -> float:
-    return float(sum(map(weights.get, words, repeat(0.0))) / len(words) ** 0.5) if words else 0.0  # type: ignore[arg-type]
+    return float(sum(map(weights.get, words, repeat(0.0))) / len(words) ** 0.5) if words else 0.0
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ class Verdict:
     """`confidence` is the F1 that the model expects of `keep`."""
 
     keep: list[bool]
+    chances: list[float]
     confidence: float
 
 
@@ -25,4 +26,4 @@ def judge(page: Page, model: Model | None = None) -> Verdict:
     mass = chance * measures.size
     expected = 2 * np.cumsum(mass[order]) / (np.cumsum(measures.size[order]) + mass.sum())
     best = int(expected.argmax())
-    return Verdict((chance >= chance[order[best]]).tolist(), float(expected[best]))
+    return Verdict((chance >= chance[order[best]]).tolist(), chance.tolist(), float(expected[best]))

@@ -3,7 +3,7 @@
 from itertools import accumulate, pairwise
 
 from forage.extraction.html import hints
-from forage.extraction.html.blocks import Block, Box, Kind, Layout
+from forage.extraction.html.blocks import Block, Box, Frame, Kind, Layout
 from forage.extraction.html.threads import Post
 
 _WHOLE_TAGS = frozenset({"ul", "ol", "dl", "details", "blockquote"})
@@ -11,13 +11,18 @@ _WHOLE_HINTS = hints.CALLOUT | hints.TAB
 _PROSE_TAGS = frozenset({"p", "li", "dd", "dt", "blockquote", "summary"})
 _TITLES = (Kind.HEADING, Kind.LABEL, Kind.SIGNATURE)
 _LONGEST_GAP = 12
+# With this many listings a page is a manual, where a lost step costs more than a stray line.
+_MANUAL = 3
+# The least chance at which a block stays: inside a manual, at its end or as a bare link, and inside prose.
+_IN_MANUAL, _AT_EDGE, _IN_FLOW = 0.1, 0.3, 0.15
+_LONGEST_QUOTE = 120
 
 
 class Choice:
     """The blocks to keep, as the rules change them. `allowed` is false inside the site's landmarks."""
 
-    def __init__(self, layout: Layout, keep: list[bool], chrome: list[bool]) -> None:
-        self.layout, self.blocks, self.keep = layout, layout.blocks, keep
+    def __init__(self, layout: Layout, keep: list[bool], chances: list[float], chrome: list[bool]) -> None:
+        self.layout, self.blocks, self.keep, self.chances = layout, layout.blocks, keep, chances
         self.allowed = [not flag for flag in chrome]
         self.sizes = [len(block.text) for block in layout.blocks]
         self.before = [0, *accumulate(self.sizes)]
@@ -43,9 +48,11 @@ class Choice:
     def follow_thread(self, posts: list[Post]) -> list[Post]:
         """On a page that is a thread, keeps every post whole. Returns the posts that are shown."""
         kept = self._kept_before()
-        in_posts = sum(kept[post.body.end] - kept[post.body.start] for post in posts)
-        is_thread = in_posts > 0.5 * kept[-1]
-        shown = [post for post in posts if is_thread or kept[post.body.end] > kept[post.body.start]]
+        shares = [(kept[post.body.end] - kept[post.body.start]) / (kept[-1] or 1) for post in posts]
+        # An article above its comments is marked up like a post too, but unlike any other.
+        is_article = bool(posts) and shares[0] > 0.8 and posts[0].style not in {p.style for p in posts[1:]}
+        is_thread = sum(shares) > 0.5 and not is_article
+        shown = [post for post, share in zip(posts, shares, strict=True) if is_thread or share][is_article:]
         done = 0
         for post in shown:
             start, done = max(done, post.whole.start), max(done, post.whole.end)
@@ -55,8 +62,11 @@ class Choice:
                 self.keep[index] = self.keep[index] and (
                     self.sizes[index] > 200 or self.blocks[index].kind == Kind.CODE
                 )
+        said: set[str] = set()
         for post in shown:
-            self.keep[post.body.start : post.body.end] = [True] * (post.body.end - post.body.start)
+            for index in range(post.body.start, post.body.end):
+                self.keep[index] = self.allowed[index] = not _is_needless_quote(self.blocks[index], said)
+            said.update(block.text for block in self.blocks[post.body.start : post.body.end])
         return shown
 
     def keep_listings(self) -> None:
@@ -66,26 +76,38 @@ class Choice:
         for index, block in enumerate(self.blocks):
             if self.keep[index] or not self.allowed[index] or not inside:
                 continue
-            if block.kind in (Kind.CODE, Kind.SIGNATURE):
+            if _is_listing(block):
                 self.keep[index] = content.start <= index < content.end or _is_in(block, hints.MAIN)
             elif block.kind == Kind.TABLE and inside[0] < index < inside[-1]:
                 self.keep[index] = 2 * block.linked < self.sizes[index] or self.keep[index - 1]
 
     def close_gaps(self) -> None:
-        """In a manual, what stands between two kept blocks of one flow of text belongs to it."""
+        """What stands between two kept blocks of one flow of text belongs to it, above all in a manual."""
         kept = [index for index, flag in enumerate(self.keep) if flag]
-        if sum(self.blocks[index].kind in (Kind.CODE, Kind.SIGNATURE) for index in kept) < 1:
-            return
+        listings = sum(_is_listing(self.blocks[index]) for index in kept)
         for before, after in pairwise(kept):
             if 1 < after - before <= _LONGEST_GAP:
                 for index in range(before + 1, after):
-                    block = self.blocks[index]
-                    in_prose = block.box.tag in _PROSE_TAGS and 2 * block.linked < self.sizes[index]
-                    names_listing = self.blocks[index + 1].kind == Kind.CODE
-                    self.keep[index] = self.allowed[index] and (in_prose or names_listing)
+                    if self.allowed[index] and self._belongs(index, before, after, bool(listings)):
+                        self.keep[index] = True
+        if listings >= _MANUAL:
+            content = self._content()
+            for index in range(max(content.start, kept[0]), content.end):
+                at_edge = index > kept[-1] or self._is_link(index)
+                if self.allowed[index] and self.chances[index] > (_AT_EDGE if at_edge else _IN_MANUAL):
+                    self.keep[index] = True
+
+    def _belongs(self, index: int, before: int, after: int, in_manual: bool) -> bool:
+        block = self.blocks[index]
+        in_prose = block.box.tag in _PROSE_TAGS and 2 * block.linked < self.sizes[index]
+        if in_manual:
+            return in_prose or block.box.tag == "figcaption" or self.blocks[index + 1].kind == Kind.CODE
+        flow = block.box.parent
+        in_flow = flow is self.blocks[before].box.parent and flow is self.blocks[after].box.parent
+        return in_prose and in_flow and self.chances[index] > _IN_FLOW
 
     def keep_units_whole(self) -> None:
-        """A list, a quote, a callout or a tab is kept whole once much of it is."""
+        """A list, a quote, a callout or a tab is kept whole once much of it is. A menu goes whole."""
         kept, before = self._kept_before(), self.before
         done = len(self.blocks)
         for box in reversed(self.layout.boxes):
@@ -100,6 +122,11 @@ class Choice:
             if whole:
                 self._take(box.start, box.end)
                 done = box.start
+            elif 0 < share < 0.2 and all(self._is_link(index) for index in range(box.start, box.end)):
+                self.keep[box.start : box.end] = [False] * (box.end - box.start)
+
+    def _is_link(self, index: int) -> bool:
+        return self.blocks[index].linked >= self.sizes[index]
 
     def _is_cards(self, box: Box) -> bool:
         """Whether a list lays out teasers or products, each with its own controls, and is not prose."""
@@ -140,6 +167,19 @@ class Choice:
         ):
             keep[last] = False
             last -= 1
+
+
+def _is_listing(block: Block) -> bool:
+    return block.kind == Kind.CODE or bool(block.box.hints & hints.SIGNATURE)
+
+
+def _is_needless_quote(block: Block, said: set[str]) -> bool:
+    """A short quote shows what is being answered; a long one only repeats a post that is above."""
+    if block.kind != Kind.TEXT or not block.box.frame or block.box.frame.marker != Frame.QUOTE:
+        return False
+    return (
+        len(block.text) > _LONGEST_QUOTE and block.text in said
+    ) or "expandlink" in block.box.names.lower()
 
 
 def _is_in(block: Block, hint: int) -> bool:

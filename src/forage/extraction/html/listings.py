@@ -1,0 +1,124 @@
+"""Before the walk: every listing becomes a `pre`, and what themes draw around one goes."""
+
+import re
+
+from turbohtml import Element, Node
+
+from forage.extraction.html.hints import GUTTER, class_hints
+from forage.extraction.html.languages import LANGUAGES
+from forage.extraction.html.siblings import element_after, element_before, elements
+
+_DISGUISED = (
+    "div.mermaid, div[style*=white-space][style*=font-family], textarea[readonly], textarea[class*=code],"
+    " textarea[name=code]"
+)
+_PRESERVES_SPACE = re.compile(r"white-space:\s*pre(?!-line)")
+_MONOSPACE = re.compile(r"mono|consol|courier|menlo", re.I)
+_NOTEBOOK_PROMPT = re.compile(r"\s*(?:In|Out)?\s*\[[\d\s*]*\]:\s*")
+_SET_APART = re.compile(r"user-select: ?none|select-none|float: ?left")
+_LONGEST_BAR = 40
+
+
+def tidy_listings(page: Node) -> None:
+    for element in page.select(_DISGUISED):
+        _unmask(element)
+    previous: Element | None = None
+    for listing in page.select("pre, .cm-content"):
+        text = listing.text
+        if _NOTEBOOK_PROMPT.fullmatch(text) or (previous is not None and _is_theme_copy(listing, previous)):
+            listing.extract()
+        elif not _is_count(text.split()):
+            previous = listing
+            _drop_title_bar(listing)
+            _drop_number_column(listing)
+
+
+def _unmask(element: Element) -> None:
+    style = element.attr("style") or ""
+    if element.has_class("mermaid"):
+        if element.select_one("svg"):
+            return
+    elif element.tag == "textarea":
+        # Beside a highlighted listing it is only the source for a copy button.
+        near = element.parent and (element.parent.parent or element.parent)
+        drawn = near is not None and near.select_one("pre, [class*=code i]:not(textarea), [class*=crayon]")
+        # One that holds paragraphs is the article again, for republishing.
+        if drawn or "\n" not in element.text.strip() or "</p>" in element.text or element.closest("form"):
+            return
+    elif not (_PRESERVES_SPACE.search(style) and _MONOSPACE.search(style)) or element.select_one("pre"):
+        return
+    element.tag = "pre"
+
+
+def _is_theme_copy(listing: Element, previous: Element) -> bool:
+    """Some themes send each listing twice, coloured for a light and for a dark page."""
+    if listing.text != previous.text:
+        return False
+    shared = set(elements(listing.ancestors, 2)) & set(elements(previous.ancestors, 2))
+    looks = {_look(listing), _look(previous)}
+    return bool(shared) and len(looks) == 2 and "dark" in "".join(looks)
+
+
+def _look(listing: Element) -> str:
+    both = (listing, *elements(listing.ancestors, 1))
+    return " ".join(f"{element.attr('class', '')} {element.attr('data-theme', '')}" for element in both)
+
+
+def _drop_title_bar(listing: Element) -> None:
+    """A bar with the language or file name may sit inside the `pre`, above its one `code`."""
+    if listing.select_one("div") is None or len(inner := listing.select("code")) != 1:
+        return
+    for level in (inner[0], *elements(inner[0].ancestors, 3)):
+        if level == listing:
+            break
+        bar = element_before(level)
+        if bar is None or bar.tag != "div" or len(bar.text.strip()) > _LONGEST_BAR:
+            continue
+        has_button = bar.select_one("button") is not None
+        bar.remove("button")
+        if (word := bar.text.strip().lower()) in LANGUAGES:
+            listing.attrs["data-language"] = word
+            bar.extract()
+        elif has_button:
+            listing.insert_before(bar)
+
+
+def _is_count(words: list[str]) -> bool:
+    numbers = [word.rstrip(".:") for word in words]
+    if not numbers or not all(number.isdecimal() and len(number) < 8 for number in numbers):
+        return False
+    first = int(numbers[0])
+    return all(int(number) == first + step for step, number in enumerate(numbers))
+
+
+def _drop_number_column(listing: Element) -> None:
+    """Line numbers in a column of their own: first inside the listing, or beside it or a wrapper."""
+    candidates = elements(listing, 1) if len(listing) > 1 else []
+    for level in (listing, *elements(listing.ancestors, 3)):
+        before, after = element_before(level), element_after(level)
+        candidates += filter(None, (before, after))
+        if before is not None or level.tag == "td":
+            break
+    for column in candidates:
+        if _counts_lines(column, listing):
+            column.extract()
+            return
+
+
+def _counts_lines(column: Element, listing: Element) -> bool:
+    opening = next(iter(column.stripped_strings), "")
+    if not opening[:1].isdecimal() or not _is_count(numbers := " ".join(column.strings).split()):
+        return False
+    classes = column.attr("class") or ""
+    if (
+        column.tag == "td"
+        or class_hints(classes) & GUTTER
+        or column.attr("aria-hidden") == "true"
+        or _SET_APART.search(f"{classes} {column.attr('style', '')}")
+    ):
+        return len(numbers) > 1 or column.parent != listing
+    # Unmarked numbers in a listing of their own are more likely a program's input or output.
+    if column.tag in ("pre", "code", "span") or column.select_one("pre, code"):
+        return False
+    lines = max(listing.text.strip().count("\n") + 1, len(listing.select("br")), len(listing.select(".line")))
+    return len(numbers) > 1 and abs(len(numbers) - lines) <= 1

@@ -1,0 +1,122 @@
+import json
+from html import escape
+from itertools import islice
+from statistics import mean
+
+import numpy as np
+import pytest
+
+import forage
+from forage.extraction.html.selection import model
+from tests.support.pages import AFTER, BEFORE, page_with
+from training.reference import load_scorer
+
+PROSE = {
+    "zh": "任务失败后会重新回到队列中，并在一段延迟之后再次尝试。每次尝试的延迟都会加倍。",
+    "ja": "失敗したジョブはキューに戻され、再び実行されます。待ち時間は毎回二倍になります。",
+    "ru": "Задание возвращается в очередь после сбоя и запускается снова. Задержка каждый раз растёт. ",
+}
+MENU = {"zh": "产品中心", "ja": "製品情報", "ru": "Продукция"}
+
+
+@pytest.mark.parametrize("language", PROSE)
+def test_content_is_found_with_no_english_word_or_landmark(language):
+    def links(first):
+        items = (f'<li><a href="/{n}">{MENU[language]} {n}</a></li>' for n in range(first, first + 12))
+        return f"<div><ul>{''.join(items)}</ul></div>"
+
+    paragraphs = [f"{n}. {PROSE[language] * 3}".strip() for n in range(6)]
+    body = "".join(f"<p>{text}</p>" for text in paragraphs)
+    markdown = forage.extract(f"<html>{links(0)}<div><h1>Lark</h1>{body}</div>{links(12)}").markdown
+    assert markdown == "\n\n".join(["# Lark", *paragraphs])
+
+
+def test_a_short_page_is_returned_whole():
+    page = "<html><nav><a href='/'>Home</a></nav><p>Moved to the new manual.</p><footer>2024</footer>"
+    assert forage.extract(page, url="https://a.example/b").markdown == (
+        "[Home](https://a.example/)\n\nMoved to the new manual.\n\n2024"
+    )
+
+
+def test_dropping_much_text_is_said_and_full_mode_returns_it():
+    aside = "".join(f"<p>Notice {n}: {AFTER}</p>" for n in range(12))
+    page = page_with(f"<p>{BEFORE}</p>" * 3) + f'<footer class="cookie-consent legal">{aside}</footer>'
+    document = forage.extract(page)
+    assert "Notice 3" not in document.markdown
+    assert "mode: full" in document.notes[0]
+    assert "Notice 3" in forage.extract(page, mode="full").markdown
+
+
+def test_a_manual_loses_no_step_between_its_listings():
+    steps = "".join(
+        f"<h2>Step {n}</h2><div>Then run:</div><pre>lark step {n}</pre><p>Done.</p>" for n in range(6)
+    )
+    markdown = forage.extract(page_with(steps)).markdown
+    assert (markdown.count("Then run:"), markdown.count("Done."), markdown.count("## Step")) == (6, 6, 6)
+
+
+def shell(carrier):
+    return f'<html><title>Retries</title><div id="root"></div>{carrier}<script src="/app.js"></script>'
+
+
+def flight(*rows):
+    return "".join(f"<script>self.__next_f.push({json.dumps([1, row + chr(10)])})</script>" for row in rows)
+
+
+TWICE_ENCODED = {"topic": json.dumps({"posts": [{"cooked": f"<p>{BEFORE}</p>"}]})}
+CARRIERS = {
+    "noscript": f"<noscript><p>{BEFORE}</p></noscript>",
+    "JSON-LD": f'<script type="application/ld+json">{json.dumps({"articleBody": BEFORE})}</script>',
+    "page props": f'<script type="application/json">{json.dumps({"page": {"markdown": BEFORE}})}</script>',
+    "an attribute": f'<div hidden data-preloaded="{escape(json.dumps(TWICE_ENCODED))}"></div>',
+    "server components": flight("0:" + json.dumps(["$", "p", None, {"children": BEFORE}])),
+}
+
+
+@pytest.mark.parametrize("carrier", CARRIERS)
+def test_content_outside_the_visible_tree_is_recovered(carrier):
+    assert forage.extract(shell(CARRIERS[carrier])).markdown == BEFORE
+
+
+@pytest.mark.parametrize(
+    ("page", "said"),
+    [
+        (shell(""), "script shell"),
+        (shell("<noscript>You need to enable JavaScript to run this app.</noscript>"), "script shell"),
+        (shell("<p>Loading…</p>"), "script shell"),
+        ("<html><title>Just a moment...</title><p>Checking your browser</p>", "Cloudflare"),
+        ('<html><div id="px-captcha"></div><p>Press and hold</p>', "PerimeterX"),
+        ("<html><title>Access Denied</title><p>Reference #18.2d351ab8</p>", "Akamai"),
+        ('<html><form><div class="h-captcha"></div></form><p>Einen Moment</p>', "CAPTCHA"),
+    ],
+)
+def test_a_shell_or_wall_is_never_content(page, said):
+    with pytest.raises(forage.ForageError, match=said) as caught:
+        forage.extract(page)
+    assert caught.value.kind == "blocked"
+
+
+def test_an_article_about_walls_is_not_one():
+    words = (
+        '<p>The page says "Just a moment..." and "Verify you are human".</p><div class="g-recaptcha"></div>'
+    )
+    assert "Verify you are human" in forage.extract(page_with(words)).markdown
+
+
+def test_the_model_is_small_plain_data():
+    assert model.PATH.stat().st_size < 2_000_000
+    with np.load(model.PATH, allow_pickle=False) as arrays:
+        assert {arrays[name].dtype.kind for name in arrays} <= set("iuf")
+
+
+def test_real_documentation_keeps_its_text_and_code(shared):
+    """A guard against damage, not a measure of quality: the model has seen these pages."""
+    scorer = load_scorer(shared)
+    pages = (page for page in scorer.load_pages(shared / "wcxb") if page["type"] == "documentation")
+    scores, listings = [], []
+    for page in islice(pages, 80):
+        markdown = scorer.forage_convert(page["body"], page["url"], scorer.UTF8_HTML)
+        scores.append(scorer.word_f1(markdown, page["main_content"]))
+        listings += scorer.code_kept(page["body"].decode(errors="replace"), markdown, page["main_content"])
+    assert mean(scores) > 0.93
+    assert mean(listings) > 0.94
