@@ -54,3 +54,18 @@ with scratch() as folder:
         parent.kill()
     pid, folder = file.read_text().split()
     assert eventually(lambda: gone(int(pid)) and not Path(folder).exists())
+
+
+async def test_a_cancel_while_the_program_starts_ends_its_children(tmp_path):
+    pid = tmp_path / "pid"
+    command = ["/bin/sh", "-c", 'sleep 20 & echo $! > "$0"; wait', str(pid)]
+    task = asyncio.ensure_future(run("It", command))
+    for _ in range(2):
+        await asyncio.sleep(0)
+    # Blocking keeps the event loop from finishing the start.
+    assert eventually(lambda: pid.exists() and pid.read_text())
+
+    task.cancel()
+
+    assert (await asyncio.wait([task], timeout=10))[0]
+    assert eventually(lambda: gone(int(pid.read_text())), 5)

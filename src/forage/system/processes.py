@@ -77,8 +77,8 @@ async def run(
     max_bytes: int = OUTPUT_LIMIT,
 ) -> Completed:
     environment = {key: value for key, value in {**os.environ, **(env or {})}.items() if value is not None}
-    try:
-        process, output = await asyncio.get_running_loop().subprocess_exec(
+    starting = asyncio.ensure_future(
+        asyncio.get_running_loop().subprocess_exec(
             lambda: _Output(max_bytes),
             *command,
             stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
@@ -87,6 +87,16 @@ async def run(
             # Its own group, so that its children can be ended too; and no terminal to prompt on.
             start_new_session=True,
         )
+    )
+    try:
+        process, output = await asyncio.shield(starting)
+    except asyncio.CancelledError:
+        # Cancelled here, asyncio would end the program alone, and then wait for its children.
+        with suppress(OSError, ValueError):
+            process, _ = await starting
+            _end_group(process)
+            process.close()
+        raise
     except (OSError, ValueError) as error:
         reason = error.strerror if isinstance(error, OSError) else "an argument holds a NUL character"
         raise ForageError(
