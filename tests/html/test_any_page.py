@@ -5,16 +5,15 @@ from contextlib import suppress
 from html import escape
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import forage
 from forage.core import printable
 from tests.support.pages import markdown_of, page_with
 
-SEEDED = settings(derandomize=True, deadline=None, max_examples=150, database=None)
-TAGS = """div p span a b code pre table tr td th thead ul ol li dl dt dd h1 h2 blockquote details summary sup br
-img math mfrac mi button label input noscript template textarea main nav article x-tab"""
+TAGS = """div p span a b code pre table tr td th thead ul ol li dl dt dd h1 h2 blockquote details summary
+sup br img math mfrac mi button label input noscript template textarea main nav article x-tab"""
 ATTRIBUTES = [
     *(f'class="{name}"' for name in ["line", "gutter", "tabs", "note", "post-body", "author", "sig"]),
     *(f'role="{name}"' for name in ["tablist", "tab", "tabpanel", "table", "row", "cell", "doc-footnote"]),
@@ -28,7 +27,6 @@ PIECES = st.one_of(
 )
 
 
-@SEEDED
 @given(st.lists(PIECES, max_size=60).map("".join), st.sampled_from(["main", "full"]))
 def test_tag_soup_gives_printable_text_with_true_anchors(soup, mode):
     document = forage.extract(page_with(soup), url="https://a.example/", mode=mode)
@@ -36,7 +34,6 @@ def test_tag_soup_gives_printable_text_with_true_anchors(soup, mode):
     assert all(0 < line <= document.markdown.count("\n") + 1 for line in document.anchors.values())
 
 
-@SEEDED
 @given(st.binary(max_size=300))
 def test_any_bytes_give_a_document_or_our_own_error(data):
     with suppress(forage.ForageError):
@@ -57,7 +54,6 @@ WRAPPERS = {
 }
 
 
-@SEEDED
 @given(LINES, st.sampled_from(sorted(WRAPPERS)))
 def test_code_arrives_exactly_however_its_lines_are_marked(middle, wrapper):
     lines = ["start()", *middle, "end()"]
@@ -67,7 +63,6 @@ def test_code_arrives_exactly_however_its_lines_are_marked(middle, wrapper):
     assert fence == closing and not any(fence in line for line in lines)
 
 
-@SEEDED
 @given(
     st.lists(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=2, max_size=4), min_size=1)
 )

@@ -30,6 +30,10 @@ def code_span(text: str) -> str:
     return f"{ticks} {text} {ticks}"
 
 
+def _collapsed(text: str) -> str:
+    return text if text.isprintable() and "  " not in text else _SPACE.sub(" ", text)
+
+
 def _split(text: str) -> tuple[str, str, str]:
     """Leading space, text, trailing space: Markdown's marks must touch the text."""
     core = text.strip()
@@ -103,7 +107,7 @@ class Inline:
             if style & b.BREAK:
                 parts.append("\n")
             else:
-                parts.append(_styled(_SPACE.sub(" ", "".join([piece for piece, _ in group])), style))
+                parts.append(_styled(_collapsed("".join([piece for piece, _ in group])), style))
         text = "".join(parts)
         if not target:
             return text
@@ -130,4 +134,6 @@ class Inline:
 
 def escape_structure(text: str) -> str:
     """Keeps a line of prose from reading as a heading, a quote, a fence or a rule."""
+    if text[:1].isalnum() and "\n" not in text:
+        return text
     return _STRUCTURE.sub(r"\\", text)

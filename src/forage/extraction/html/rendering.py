@@ -54,7 +54,8 @@ def render(
 
 def _anchors(layout: Layout, printed: list[int], lines: list[int]) -> dict[str, int]:
     anchors: dict[str, int] = {}
-    boxes = {box.element.attr("id"): box.end for box in layout.boxes if box.end - box.start > 1}
+    starts = set(layout.anchors.values())
+    boxes = {box.element.attr("id"): box.end for box in layout.boxes if box.start in starts}
     for name, index in layout.anchors.items():
         at = bisect_left(printed, index)
         if (

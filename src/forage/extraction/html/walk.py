@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from turbohtml import Element, Node, Text
 
@@ -37,6 +38,7 @@ _CALLOUT_TAGS = frozenset({"div", "aside", "section", "details", "blockquote", "
 _CALLOUT_NAMES = ("data-callout-type", "data-callout", "data-type", "data-variant", "class", "aria-label")
 _LONGEST_HEADING = 600
 _LONGEST_CALLOUT = 30
+_FEW_CHILDREN = 16
 _BREAK: Style = (b.BREAK, "")
 _PERMALINKS = frozenset({"#", "¶", "§", "🔗", "\u200b", "↩", "↩\ufe0e", "↩\ufe0f", "^", "↑", "◆", "\uf0c1"})
 _IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|avif)(?:$|[?#])", re.I)
@@ -349,20 +351,18 @@ class _Walk:
 
 
 def _is_decoration(node: Element, hint: int) -> bool:
+    # Only a parent with few children is searched, or a page of such marks would take quadratic time.
+    parent = node.parent
+    if not isinstance(parent, Element) or next(islice(parent, _FEW_CHILDREN, None), None) is not None:
+        parent = None
     if hint & hints.CONTROL:
         # Some themes wrap a heading's own words in its permalink.
         text = node.text.strip()
-        parent = node.parent
-        if isinstance(parent, Element) and parent.tag in _HEADINGS and parent.text.strip() == text:
+        if parent is not None and parent.tag in _HEADINGS and parent.text.strip() == text:
             return False
         return len(text) < 80 and node.select_one("pre, code") is None and node.tag not in ("pre", "code")
     if hint & hints.GUTTER and node.tag not in ("pre", "code") and code.is_numbering(node.text):
-        parent = node.parent
-        return (
-            parent is not None
-            and parent.select_one("pre, code, [class*=code]") is not None
-            and not node.select_one("code")
-        )
+        return bool(parent and parent.select_one("pre, code, [class*=code]") and not node.select_one("code"))
     return False
 
 

@@ -15,6 +15,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 
 LEVELS = 4
+LONGEST_NAMES = 200
 # Enclosing boxes are also picked by the share of the page's text that they hold.
 _SHARES = (0.08, 0.3)
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|^h[1-6]|^p\b|^a\b")
@@ -71,12 +72,12 @@ _CLASSES = _character_classes()
 
 def name_words(names: str) -> list[str]:
     """The words in a tag followed by its class, id and role."""
-    return [word for name in names[:200].split() for word in words_of_name(name)]
+    return [word for name in names[:LONGEST_NAMES].split() for word in words_of_name(name)]
 
 
 @lru_cache(maxsize=1 << 14)
 def words_of_name(name: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in _NAME_WORD.findall(name))
+    return tuple(map(str.lower, _NAME_WORD.findall(name)))
 
 
 def text_words(text: str) -> list[str]:

@@ -12,7 +12,13 @@ import numpy as np
 
 from forage.extraction.html.selection.features import FOREIGN, WordScores, first_rows, second_rows
 from forage.extraction.html.selection.forest import Forest
-from forage.extraction.html.selection.measures import Floats, Measures, name_words, text_words
+from forage.extraction.html.selection.measures import (
+    LONGEST_NAMES,
+    Floats,
+    Measures,
+    text_words,
+    words_of_name,
+)
 
 PATH = Path(__file__).with_name("model.npz")
 FORMAT = 1
@@ -30,25 +36,36 @@ class Lexicon:
     text: dict[str, float]
 
     def scores(self, measures: Measures) -> WordScores:
-        boxes = {}
-        for names in set(measures.box_names):
-            words = name_words(names)
-            boxes[names] = (_score(self.inherited, words), _score(self.own, words))
-        inline = {names: _score(self.inline, name_words(names)) for names in set(measures.inline_names)}
-        per_box = np.array([boxes[names] for names in measures.box_names]).T
-        return WordScores(
-            per_box[0],
-            per_box[1],
-            np.array([inline[names] for names in measures.inline_names]),
-            self._text(measures),
-        )
+        kinds = {names: row for row, names in enumerate({*measures.box_names, *measures.inline_names})}
+        # Pages use each class name in many combinations, so every name is weighed only once.
+        split = [names[:LONGEST_NAMES].split() for names in kinds]
+        numbers: dict[str, int] = {}
+        used = [numbers.setdefault(name, len(numbers)) for names in split for name in names]
+        weights = np.array(list(map(self._weigh, numbers))).reshape(-1, 4)[used].T
+        owner = np.repeat(np.arange(len(split)), list(map(len, split)))
+        count, *sums = (np.bincount(owner, column, len(split)) for column in weights)
+        inherited, own, inline = np.array(sums) / np.sqrt(np.maximum(count, 1))
+        boxes = [kinds[names] for names in measures.box_names]
+        blocks = [kinds[names] for names in measures.inline_names]
+        return WordScores(inherited[boxes], own[boxes], inline[blocks], self._text(measures))
+
+    def _weigh(self, name: str) -> tuple[float, float, float, float]:
+        """How many words a class name has, and their weight in each of the three tables."""
+        inherited = own = inline = 0.0
+        words = words_of_name(name)
+        for word in words:
+            inherited += self.inherited.get(word, 0.0)
+            own += self.own.get(word, 0.0)
+            inline += self.inline.get(word, 0.0)
+        return len(words), inherited, own, inline
 
     def _text(self, measures: Measures) -> Floats:
         longest = np.argsort(-measures.size, kind="stable")[:20]
         sample = [word for index in longest for word in text_words(measures.texts[index])]
         if sum(word in self.text for word in sample) <= FOREIGN * len(sample):
             return np.zeros(len(measures.texts))
-        return np.array([_score(self.text, text_words(text)) for text in measures.texts])
+        scores = {text: _score(self.text, text_words(text)) for text in set(measures.texts)}
+        return np.array([scores[text] for text in measures.texts])
 
 
 @dataclass(frozen=True)
