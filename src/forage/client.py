@@ -1,12 +1,13 @@
 """The Python API. Each method takes the arguments of the tool of the same name."""
 
+import asyncio
 import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from forage.config import pi, sections
-from forage.core import Mode, Recency
+from forage.core import ForageError, Mode, Recency
 from forage.service import fetching, reading, searching
 from forage.service.call import Call, Caller
 from forage.service.fetching import Page
@@ -24,7 +25,9 @@ class Client:
     """
 
     def __init__(self, config: str | os.PathLike[str] | None = None) -> None:
-        self._runtime = Runtime(Path(config) if config else None)
+        self._config = Path(config) if config else None
+        self._runtime = Runtime(self._config)
+        self._loop: asyncio.AbstractEventLoop | None = None
 
     async def __aenter__(self) -> Self:
         return self
@@ -33,7 +36,8 @@ class Client:
         await self.aclose()
 
     async def aclose(self) -> None:
-        await self._runtime.aclose()
+        used, self._runtime, self._loop = self._runtime, Runtime(self._config), None
+        await used.aclose()
 
     async def search(
         self,
@@ -66,6 +70,8 @@ class Client:
         call = self._call()
         given = _checked(
             "web_fetch",
+            url=os.fspath(url) if isinstance(url, os.PathLike) else url,
+            focus=focus,
             mode=mode,
             max_chars=max_chars,
             refresh=refresh,
@@ -74,9 +80,10 @@ class Client:
             frames=frames,
             question=question,
         )
+        focus = given.pop("focus", "")
         budget = given.pop("max_chars", call.config.get("fetch", sections.MAX_CHARS))
         with call.reporting():
-            obtained = await fetching.obtain(call, os.fspath(url), **given)
+            obtained = await fetching.obtain(call, given.pop("url", ""), **given)
             return await fetching.present(call, obtained, focus=focus, budget=budget)
 
     async def read(
@@ -110,6 +117,13 @@ class Client:
         return await x_search(self._call(), query, from_date=from_date, to_date=to_date, handles=handles)
 
     def _call(self) -> Call:
+        self._loop = self._loop or asyncio.get_running_loop()
+        if self._loop is not asyncio.get_running_loop():
+            raise ForageError(
+                "bad_request",
+                "This client's connections belong to another event loop.",
+                "Use `async with Client()` inside each `asyncio.run`, or the blocking `forage.fetch`.",
+            )
         cwd = Path.cwd()
         return self._runtime.call(Caller(cwd, trusted=pi.trusts(cwd, os.environ), style="python"))
 

@@ -8,17 +8,12 @@ from forage.core import Target
 from forage.readers._pictures import dimensions
 from forage.readers.video.moments import moments
 from tests.media.clips import INDEXED, bytes_asked, ffmpeg, ranged, shown_times
+from tests.support.errors import failure
 from tests.support.web import Response, Web
 
 
 def near(*times):
     return pytest.approx(list(times), abs=0.6)
-
-
-async def failure(work):
-    with pytest.raises(ForageError) as caught:
-        await work
-    return caught.value
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,13 @@
 from ipaddress import IPv6Address, ip_address, ip_network
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from forage import ForageError
 from forage.system.addresses import is_public
 from forage.system.guard import Guard, Policy
-from forage.system.proxies import bypassed, choose_proxy
+from forage.system.proxies import bypassed, choose_proxy, parse_proxy
 from forage.system.urls import parse_url, rebase
 
 PUBLIC = "93.184.216.34"
@@ -130,6 +130,18 @@ async def test_domain_lists_cover_subdomains_but_not_lookalikes():
 def test_proxy_precedence(ours, env, port):
     proxy = choose_proxy(parse_url("https://a.test/"), ours, env)
     assert (proxy and proxy.shown) == (port and f"http://p.test:{port}")
+
+
+@given(st.text("au1.:@/[]%# \té", max_size=12), st.sampled_from(["", "socks5://", "http://u:"]))
+@example("\udcff:p@a.test", "")
+def test_any_proxy_setting_gives_an_address_without_its_login_or_a_clear_error(text, start):
+    try:
+        proxy = parse_proxy(start + text, "ours")
+    except ForageError as error:
+        assert error.kind == "config"
+    else:
+        assert "@" not in proxy.shown
+        assert parse_proxy(proxy.url, "ours").shown == proxy.shown
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import zlib
 import brotli
 import pytest
 
-from forage import ForageError
 from forage.system.transport import REQUESTS_PER_HOST
+from tests.support.errors import failure
 from tests.support.web import Response, Web
 
 if sys.version_info >= (3, 14):
@@ -23,13 +23,6 @@ CODINGS = {
     "zstd": zstd.compress,
 }
 TEXT = "".join(f"line {n}\n" for n in range(20_000)).encode()
-
-
-async def failure(request):
-    with pytest.raises(ForageError) as caught:
-        await request
-    assert caught.value.hint
-    return caught.value
 
 
 async def test_loopback_is_refused_before_a_socket_opens(http, web, configure):
@@ -113,6 +106,20 @@ async def test_pages_get_a_browser_and_apis_our_own_name(http, web):
 
 async def test_a_header_cannot_be_split(http, web):
     assert (await failure(http().get(web.url(), headers={"X-Key": "a\r\nX-More: b"}))).kind == "bad_request"
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        b"HTTP/x: y",
+        b"HTTP/1.1 200: y",
+        b"X-Long: a\r\n HTTP/1.1 200",
+        b"Content-Length: " + b"0" * 5000 + b"2000",
+    ],
+)
+async def test_an_odd_header_does_not_change_the_status(http, web, odd):
+    url = web.route("/", lambda r: r.write(b"HTTP/1.1 404 No\r\n%s\r\n\r\n%s" % (odd, b"a" * 2000)))
+    assert (await failure(http().get(url))).kind in ("not_found", "bad_reply")
 
 
 async def test_connections_are_reused(http, web):

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -31,17 +31,11 @@ class Activity:
         self.entries: deque[Entry] = deque(maxlen=_KEPT)
         self.headroom: dict[str, str] = {}
         """By service, what its rate-limit headers last said, such as "49/50"."""
-        self._listeners: list[Callable[[], None]] = []
-
-    def subscribe(self, listener: Callable[[], None]) -> None:
-        """`listener` is called whenever a request starts or ends."""
-        self._listeners.append(listener)
 
     @contextmanager
     def track(self, service: str, method: str, url: str) -> Iterator[Entry]:
         entry = Entry(service, method, one_line(url.partition("://")[2].partition("?")[0], 120), time.time())
         self.entries.append(entry)
-        self._changed()
         try:
             yield entry
         except ForageError as error:
@@ -50,7 +44,6 @@ class Activity:
         finally:
             entry.outcome = entry.outcome or "cancelled"
             entry.seconds = time.time() - entry.started
-            self._changed()
 
     def note_limits(self, service: str, headers: Mapping[str, str]) -> None:
         for suffix in ("", "-requests"):
@@ -61,7 +54,3 @@ class Activity:
             )
             if left:
                 self.headroom[service] = f"{left}/{limit}" if limit else left
-
-    def _changed(self) -> None:
-        for listener in self._listeners:
-            listener()

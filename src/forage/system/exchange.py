@@ -1,5 +1,6 @@
 """One request to one address, and its reply as it arrives."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -51,8 +52,9 @@ class Incoming:
         if self._header_bytes > HEADERS_LIMIT:
             raise self._too_large(HEADERS_LIMIT)
         line = raw.decode(errors="replace").strip()
-        if line.startswith("HTTP/"):
-            self.status = int(line.split()[1][:3])
+        # Only an interim reply is followed by another status. Later, such a line is just an odd header.
+        if self.status < 200 and (status := re.match(r"HTTP/\S+\s+([0-9]{3})", line)):
+            self.status = int(status[1])
             self.headers = {}
         elif ":" in line:
             name, _, value = line.partition(":")
@@ -72,7 +74,7 @@ class Incoming:
         if self._cap is None and len(self.body) >= _HEAD and callable(self._request.max_bytes):
             cap = self._cap = self._request.max_bytes(self.headers, bytes(self.body[:_HEAD]))
         declared = self.headers.get("content-length", "")
-        length = int(declared) if self._cap is not None and declared.isascii() and declared.isdigit() else 0
+        length = int(declared) if self._cap is not None and re.fullmatch(r"[0-9]{1,19}", declared) else 0
         # Bytes on the wire count too: a compressed stream can run for ever and decode to nothing.
         if max(len(self.body), self._received, length) > cap:
             raise self._too_large(cap)

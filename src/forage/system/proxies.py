@@ -33,7 +33,8 @@ def parse_proxy(text: str, source: str) -> Proxy:
         parts = urlsplit(text if "://" in text else f"http://{text}")
         default_port = _DEFAULT_PORTS[parts.scheme]
         port = parts.port or default_port
-        if not parts.hostname or parts.path.strip("/") or parts.query or parts.fragment or " " in text:
+        has_more = parts.path.strip("/") or parts.query or parts.fragment
+        if not parts.hostname or has_more or " " in text or not text.isprintable():
             raise ValueError
     except (ValueError, KeyError):
         raise ForageError(

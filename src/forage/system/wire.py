@@ -29,8 +29,10 @@ class Wire:
             warnings.simplefilter("ignore")
             self._pool = AsyncCurl()
         self._pool.setopt(CurlMOpt.MAXCONNECTS, _POOL_SIZE)
+        self._closed = False
 
     async def close(self) -> None:
+        self._closed = True
         await self._pool.close()
 
     async def send(self, request: Outgoing, route: Route, ca_file: str) -> Incoming:
@@ -74,17 +76,30 @@ class Wire:
             curl.setopt(CurlOpt.HEADERFUNCTION, callback(incoming.take_header))
             curl.setopt(CurlOpt.WRITEFUNCTION, callback(incoming.take_body))
             try:
-                await self._pool.add_handle(curl)
+                await self._transfer(curl, request.url.host)
             except CurlError:
                 if faults:
                     raise faults.pop() from None
                 raise
-            finally:
-                self._pool.remove_handle(curl)
             if incoming.is_redirect:
                 request.cookies = cast("list[bytes]", curl.getinfo(CurlInfo.COOKIELIST))
         incoming.finish()
         return incoming
+
+    async def _transfer(self, curl: Curl, host: str) -> None:
+        try:
+            if not self._closed:
+                await self._pool.add_handle(curl)
+        finally:
+            if not self._closed:
+                self._pool.remove_handle(curl)
+        # Closing the pool reports every open transfer as a success, however little of it has arrived.
+        if self._closed:
+            raise ForageError(
+                "transient",
+                f"The client was closed before {host} had answered.",
+                "Wait for every call before closing it.",
+            )
 
 
 def _set_request(curl: Curl, request: Outgoing, cleanup: ExitStack) -> None:
