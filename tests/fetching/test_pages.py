@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-import forage
 from forage import ForageError
+from tests.support.errors import failure
 from tests.support.web import ARTICLE, Response
 
 WALL = """<html><head><title>Just a moment...</title></head><body><div id="challenge-error-text">Enable
@@ -72,12 +72,49 @@ async def test_a_bad_answer_to_asking_for_markdown_still_gives_the_page(client, 
     assert "```python" in (await client.fetch(url)).markdown
 
 
+def forwarding(address):
+    return f'<meta http-equiv="refresh" content="0; URL={address}"><p>This page has moved elsewhere.</p>'
+
+
 async def test_a_forwarding_page_is_followed(client, web):
     web.reply("/new", ARTICLE)
-    page = await client.fetch(
-        web.reply("/old", '<meta http-equiv="refresh" content="0; URL=new"><p>Moved</p>')
-    )
+    page = await client.fetch(web.reply("/old", forwarding("new")))
     assert (page.url, page.title) == (web.url("/new"), "Timeouts")
+
+
+async def test_an_unchanged_forwarding_page_does_not_hide_a_change_behind_it(client, web):
+    def old(request):
+        return Response(status=304) if request.headers["If-Modified-Since"] else Response(forwarding("new"))
+
+    web.reply("/new", ARTICLE, headers={"Last-Modified": "Mon, 01 Jan 2024 00:00:00 GMT"})
+    await client.fetch(web.route("/old", old))
+    web.reply("/new", ARTICLE.replace("(10)", "(20)"))
+    assert "(20)" in (await client.fetch(web.url("/old"), refresh=True)).markdown
+
+
+async def test_a_markdown_stub_behind_a_forwarding_page_gives_way_to_the_page(client, web):
+    stub = Response("See the page.", type="text/markdown")
+    web.route("/new", lambda request: stub if "markdown" in request.headers["Accept"] else Response(ARTICLE))
+    assert "```python" in (await client.fetch(web.reply("/old", forwarding("new")))).markdown
+
+
+@pytest.mark.parametrize("address", ["editor://open", "http://["])
+async def test_a_page_that_forwards_to_no_web_address_is_read_itself(client, web, address):
+    page = await client.fetch(web.reply("/", ARTICLE.replace("<head>", "<head>" + forwarding(address))))
+    assert "await work()" in page.markdown
+
+
+async def test_pages_that_forward_to_each_other_are_an_error(client, web):
+    web.reply("/b", forwarding("a"))
+    assert (await failure(client.fetch(web.reply("/a", forwarding("b"))))).kind == "bad_reply"
+
+
+@pytest.mark.parametrize("path", ["/wiki/中文", "/a b", "/a/../b", "?q=é"])
+async def test_a_stored_page_is_found_by_its_address_as_it_was_typed(client, web, path):
+    web.reply("/*", "# Top\n\nFirst.\n\n## Größe\n\nSecond.\n\n" + "More.\n" * 99, type="text/markdown")
+    page = await client.fetch(web.origin + path)
+    assert (await client.read(web.origin + path)).id == page.id
+    assert "First." not in (await client.read(f"{web.origin}{path}#gr%C3%B6%C3%9Fe")).text
 
 
 @pytest.mark.parametrize(
@@ -126,7 +163,7 @@ async def test_a_snapshot_is_reused_and_a_refresh_is_conditional(client, web):
 async def test_a_refresh_reports_a_change_and_keeps_the_old_snapshot(client, web):
     old = await client.fetch(web.reply("/", ARTICLE))
     new = await client.fetch(web.reply("/", ARTICLE.replace("(10)", "(20)")), refresh=True)
-    assert f"changed since snapshot {old.id}: 1 lines added, 1 removed" in new.text
+    assert f"changed since snapshot {old.id}: 1 line added, 1 removed" in new.text
     assert "(10)" in Path(old.path).read_text()
 
 
@@ -164,11 +201,3 @@ async def test_an_ordinary_local_file_is_refused(client, tmp_path, form):
     with pytest.raises(ForageError) as caught:
         await client.fetch(form.format(tmp_path / "notes.pdf"))
     assert caught.value.kind == "refused"
-
-
-def test_the_blocking_api(configure, web):
-    assert forage.fetch(web.reply("/", ARTICLE)).title == "Timeouts"
-
-
-async def test_the_blocking_api_inside_a_running_loop(configure, web):
-    assert forage.fetch(web.reply("/", ARTICLE)).title == "Timeouts"

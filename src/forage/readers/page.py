@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from html import unescape
 
@@ -28,25 +29,35 @@ class NeedsLogin(ForageError):
 
 
 async def read_page(target: Target, ctx: Context) -> Reading:
-    # A site's Markdown is its main content, so the other modes ask for the page itself.
-    reply = await _get(target, ctx, markdown=target.mode == "main")
-    for _ in range(_FORWARDS):
-        if target.mode == "raw" or not (address := _forwards_to(reply)):
-            break
-        reply = await _get(replace(target, url=address, known=None), ctx, markdown=target.mode == "main")
-    reading = await _convert(reply, target, ctx)
+    final, reply = await _follow_forwards(target, ctx)
+    reading = await _convert(reply, final, ctx)
     negotiated = reply.media_type in formats.MARKDOWN_TYPES and not re.search(r"\.mdx?(\?|$)", reply.url)
     if negotiated and target.mode == "main" and len(reply.body) < _STUB_BYTES:
-        try:
-            page = await _convert(await _get(replace(target, known=None), ctx, markdown=False), target, ctx)
+        with suppress(ForageError):
+            page = await _convert(await _get(replace(final, known=None), ctx, markdown=False), final, ctx)
             reading = max(reading, replace(page, validators=None), key=lambda r: len(r.document.markdown))
-        except ForageError:
-            pass
+    if final.url != target.url:
+        # They would be sent to the forwarding page, whose "not modified" says nothing about this one.
+        reading = replace(reading, validators=None)
     if not reading.document.markdown.strip() and not reading.images:
         raise ForageError(
             "bad_reply", f"{reply.service} sent a page with no text.", "Check the URL, or try `mode: raw`."
         )
     return reading
+
+
+async def _follow_forwards(target: Target, ctx: Context) -> tuple[Target, Reply]:
+    for _ in range(_FORWARDS + 1):
+        # A site's Markdown is its main content, so the other modes ask for the page itself.
+        reply = await _get(target, ctx, markdown=target.mode == "main")
+        if target.mode == "raw" or not (address := _forwards_to(reply)):
+            return target, reply
+        target = replace(target, url=address, known=None)
+    raise ForageError(
+        "bad_reply",
+        f"{reply.service} forwarded more than {_FORWARDS} times.",
+        "Try another source, or `mode: raw` for the first page's source.",
+    )
 
 
 async def _get(target: Target, ctx: Context, *, markdown: bool) -> Reply:
@@ -86,7 +97,10 @@ def _forwards_to(reply: Reply) -> str | None:
         return None
     # Inside <noscript> it is a JavaScript wall's way out, not the page's new address.
     match = _META_REFRESH.search(re.sub(r"(?is)<noscript.*?</noscript|<!--.*?-->", "", reply.text))
-    address = match and parse_url(unescape(match[1]), reply.url).href
+    try:
+        address = match and parse_url(unescape(match[1]), reply.url).href
+    except ForageError:
+        return None  # Such as a link that opens an app: the page itself is all there is to read.
     return address if address != reply.url else None
 
 

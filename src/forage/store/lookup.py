@@ -1,6 +1,7 @@
 """Finding the stored thing that a model or a person means."""
 
 import re
+from contextlib import suppress
 
 from forage.core import ForageError, one_line
 from forage.store import addresses, inventory, searches, snapshots
@@ -46,7 +47,12 @@ def _by_name(folders: Folders, name: str) -> tuple[EntryKind, str] | None:
 
 
 def _by_url(folders: Folders, reference: str) -> str:
+    from forage.system.urls import parse_url
+
     url = reference.partition("#")[0]
+    # A fetch stores the address in its normal form. A `file:` one has that form already.
+    with suppress(ForageError):
+        url = parse_url(url).href
     for spelling in (url, url[:-1] if url.endswith("/") else f"{url}/"):
         for visit in addresses.visits(folders, spelling):
             if snapshots.page_path(folders, visit.id).exists():
