@@ -5,8 +5,10 @@ import pytest
 
 from forage import ForageError
 from forage.backends.brave import BACKEND as BRAVE
+from forage.config.files import read_layer
 from forage.config.writing import set_values
 from forage.core import Endpoint, Secret
+from forage.core.programs import GIT
 from forage.service.runtime import SCHEMA
 
 KEY = BRAVE.settings[0]
@@ -57,6 +59,8 @@ def test_a_file_as_people_save_it_equals_a_clean_one(files):
         ('[network]\nallow_private = ["lan"]', ["127.0.0.1/32"]),
         ('[network]\ndeny_domains = ["a.test/ads"]', ["not a domain"]),
         ('[network]\nproxy = "ftp://u:marked@h"', ["network.proxy", "socks5h"]),
+        ('[backends.brave]\nbase_url = "http://my host:1"', ["brave.base_url", "http(s) URL"]),
+        ('[backends.brave]\nbase_url = "http://h:1/#/search"', ["brave.base_url", "http(s) URL"]),
         ('[tools.names]\nweb_read = "read"', ["built into pi"]),
         ('[tools.names]\nweb_read = "web_fetch"', ["both web_fetch and web_read"]),
         ("[search]\nbackend = “bing”", ["line 2", "straight quotes"]),
@@ -164,3 +168,31 @@ def test_a_refused_write_leaves_the_file_alone(tmp_path, text, changes):
     with pytest.raises(ForageError):
         set_values(path, SCHEMA, changes)
     assert path.read_text() == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['"search.hedge" = true', "[Search]\ntimeout = 9\n[search]\nhedge = true", "search = {hedge = true}"],
+)
+@pytest.mark.parametrize("value", [False, None])
+def test_a_key_is_changed_where_it_stands(tmp_path, text, value):
+    path = tmp_path / "c.toml"
+    path.write_text(text)
+    set_values(path, SCHEMA, {"search.hedge": value})
+    assert read_layer(path, SCHEMA)[0].get("search.hedge") is value
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_path(configure, call, tmp_path):
+    configure(dict.fromkeys(("store.dir", "network.ca_file", "programs.git"), "~nobody-at-all"))
+    assert call().store.root == tmp_path / "~nobody-at-all"
+    assert call().guard.policy.ca_file == "~nobody-at-all"
+    assert call().context("programs").which(GIT) is None
+
+
+def test_a_program_in_the_working_folder_runs_only_when_named(configure, call, tmp_path, monkeypatch):
+    (tmp_path / "git").touch(0o700)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", ".")
+    assert call().context("programs").which(GIT) is None
+    configure({"programs.git": str(tmp_path / "git")})
+    assert call().context("programs").which(GIT) == str(tmp_path / "git")

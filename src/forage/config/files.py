@@ -1,5 +1,6 @@
 """Finding and reading config files."""
 
+import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -15,9 +16,14 @@ PROJECT_FILE = Path(".pi", "forage.toml")
 SIZE_LIMIT = 1 << 20
 
 
+def expanded(typed: str | Path) -> Path:
+    """As in a shell, `~name` stays as it is when there is no such user. `Path.expanduser` would raise."""
+    return Path(os.path.expanduser(typed))  # noqa: PTH111
+
+
 def user_config_path(env: Mapping[str, str]) -> Path:
     if named := env.get("FORAGE_CONFIG"):
-        return Path(named).expanduser()
+        return expanded(named)
     from platformdirs import user_config_path as config_folder
 
     return config_folder("forage", appauthor=False) / "config.toml"

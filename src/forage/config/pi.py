@@ -5,9 +5,11 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from forage.config.files import expanded
+
 
 def agent_dir(env: Mapping[str, str]) -> Path:
-    return Path(env.get("PI_CODING_AGENT_DIR", "").strip() or "~/.pi/agent").expanduser()
+    return expanded(env.get("PI_CODING_AGENT_DIR", "").strip() or "~/.pi/agent")
 
 
 def trusts(folder: Path, env: Mapping[str, str]) -> bool:

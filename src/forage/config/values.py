@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Sequence
 from ipaddress import ip_network
-from urllib.parse import urlsplit
 
 from forage.config import sections
 from forage.config.schema import Mistake, Schema, spelled, suggestion
@@ -164,11 +163,11 @@ def _proxy(text: str) -> str:
 
 
 def _endpoint(text: str) -> str:
+    from forage.system.urls import parse_url
+
     try:
-        parts = urlsplit(text)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        valid = valid and "@" not in parts.netloc and not parts.query
-    except ValueError:
+        valid = parse_url(text).port != 0 and re.fullmatch(r"(?i)https?://[^/?#][^?#]*", text)
+    except ForageError:
         valid = False
     if not valid:
         raise Mistake(

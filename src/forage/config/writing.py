@@ -39,20 +39,32 @@ def set_values(path: Path, schema: Schema, changes: Mapping[str, object]) -> dic
 
 def _edited(path: Path, changes: Mapping[str, Value | None]) -> str:
     text = read_text(path)
-    parse_toml(path, text)  # A file that does not parse is never overwritten.
+    tables = parse_toml(path, text)  # A file that does not parse is never overwritten.
     if "version" not in tomlkit.parse(text):
         text = f"version = {FORMAT_VERSION}\n" + ("\n" + text if text else "")
     windows = "\r\n" in text
     document = tomlkit.parse(text.replace("\r\n", "\n"))
     for key, value in changes.items():
-        _put(document, key.split("."), value)
+        _put(document, _place_of(key, tables) or key.split("."), value)
     text = tomlkit.dumps(document)
     check_tool_names(path, dict(flatten(parse_toml(path, text))))
     return text.replace("\n", "\r\n") if windows else text
 
 
+def _place_of(key: str, tables: Mapping[str, Any], above: tuple[str, ...] = ()) -> list[str] | None:
+    """Where the file sets `key` already. It may be quoted whole, or its table spelled two ways."""
+    for name, value in tables.items():
+        names = (*above, name)
+        if isinstance(value, dict):
+            if found := _place_of(key, value, names):
+                return found
+        elif spelled(key, [".".join(names)]):
+            return list(names)
+    return None
+
+
 def _put(table: MutableMapping[str, Any], names: list[str], value: Value | None) -> None:
-    name = spelled(names[0], table) or names[0]
+    name = names[0] if names[0] in table else spelled(names[0], table) or names[0]
     if len(names) == 1:
         if value is not None:
             table[name] = list(value) if isinstance(value, tuple) else value

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from forage.config import sections
+from forage.config.files import expanded
 from forage.config.layers import Config
 from forage.config.schema import dotted
 from forage.core import Context, ForageError, Host, one_line
@@ -62,7 +63,7 @@ class Call:
     @cached_property
     def store(self) -> Store:
         if folder := self.config.get("store", sections.STORE_DIR):
-            return Store(self.caller.cwd / Path(folder).expanduser())
+            return Store(self.caller.cwd / expanded(folder))
         from platformdirs import user_data_path
 
         return Store(user_data_path("forage", appauthor=False))
@@ -83,7 +84,7 @@ class Call:
             ),
             deny_domains=config.get("network", sections.DENY_DOMAINS),
             proxy=next(config.layers("network", sections.PROXY), None),
-            ca_file=ca_file and str(Path(ca_file).expanduser()),
+            ca_file=ca_file and str(expanded(ca_file)),
             env=config.env,
         )
         return Guard(policy, self.shared.resolver)

@@ -11,6 +11,7 @@ from typing import Any, ParamSpec, TypeVar, Unpack
 
 from forage import backends, readers
 from forage.config import secrets, sections
+from forage.config.files import expanded
 from forage.core import Auth, Completed, Endpoint, ForageError, Host, Model, Program, Secret, Setting
 from forage.core.context import RunOptions
 from forage.core.host import Login
@@ -116,9 +117,13 @@ class SectionContext:
 
     def which(self, program: Program) -> str | None:
         named = self._call.config.get("programs", sections.PROGRAM_PATHS[program.name])
-        commands = (str(Path(named).expanduser()),) if named else program.commands or (program.name,)
-        found = next(filter(None, map(shutil.which, commands)), None)
-        return found and os.fspath(Path(found).absolute())
+        if named:
+            found = shutil.which(str(expanded(named)))
+        else:
+            on_path = filter(None, map(shutil.which, program.commands or (program.name,)))
+            # Windows looks in the working folder first, where a cloned project may have put a git.exe.
+            found = next((path for path in on_path if Path(path).parent != Path()), None)
+        return None if found is None else os.fspath(Path(found).absolute())
 
     async def run(self, program: Program, args: Sequence[str], **options: Unpack[RunOptions]) -> Completed:
         path = self.which(program)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from forage.config.files import expanded
 from forage.config.pi import agent_dir
 from forage.config.schema import Mistake
 from forage.core.errors import KINDS
@@ -218,7 +219,7 @@ def find_files(cwd: Path, env: Mapping[str, str]) -> list[Found]:
 
 def _places(cwd: Path, env: Mapping[str, str]) -> Iterator[Found]:
     def named(variable: str, default: Path) -> Path:
-        return cwd / Path(env.get(variable, "").strip() or default).expanduser()
+        return cwd / expanded(env.get(variable, "").strip() or default)
 
     pi, agent = Path.home() / ".pi", agent_dir(env)
     yield Found(GLEAN, named("PI_GLEAN_CONFIG", pi / GLEAN.file_name))
