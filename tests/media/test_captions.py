@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import forage
 from forage.core import ForageError
 from forage.extraction.captions import (
     Chapter,
@@ -158,3 +159,20 @@ def test_a_json3_segment_without_text_is_skipped():
     body = '{"events": [{"tStartMs": 0, "segs": [{"utf8": null}, {}, {"utf8": "Hi."}]}]}'
     assert is_json3(body)
     assert json3_document(body).markdown == "[0:00] Hi.\n"
+
+
+@pytest.mark.parametrize(
+    ("save", "where"),
+    [
+        (lambda file: f"// English\n{file}", "line 1, column 1"),
+        (lambda file: f"/* a\nb */ {file}", "line 1, column 1"),
+        (lambda file: f"```json\n{file}\n```\n", "line 1, column 1"),
+        (lambda file: file.replace("}]}]}", "}]},]}"), "line 2"),
+        (lambda file: file[:-9], "line 2"),
+    ],
+)
+def test_a_json3_file_that_is_not_valid_json_is_shown_with_the_reason(save, where):
+    saved = save('{"events": [\n{"tStartMs": 0, "segs": [{"utf8": "Hello there."}]}]}')
+    document = forage.extract(saved.encode())
+    assert document.markdown == saved
+    assert f"not valid JSON ({where}" in document.notes[0]

@@ -22,6 +22,8 @@ _WORD_TIME = re.compile(rf"<{_TIME}>")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]([^<>]+)>")
 _TAG = re.compile(r"</?(?:[cibuv]|lang|ruby|rt|font)(?:[.\s][^<>]*)?>|<[\d:.]{9,}>")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
+# An object, perhaps after comments or the opening of a Markdown fence.
+_JSON3_OPENING = re.compile(r"(?:[\s\ufeff]|(?://|```)[^\n]*|/\*.*?\*/)*+\{", re.DOTALL)
 _SENTENCE_END = re.compile(r"[.!?…。！？][\"'”’)\]]*$")
 
 
@@ -59,13 +61,13 @@ def is_vtt(text: str) -> bool:
 
 
 def is_json3(text: str) -> bool:
-    """Whether `text` is a json3 caption file, as opposed to other JSON that has similar keys."""
-    if not re.match(r"\ufeff?\s*\{", text[:200]) or '"tStartMs"' not in text or '"segs"' not in text:
+    """Whether `text` is a json3 caption file, whole or damaged, as opposed to JSON with similar keys."""
+    if not (_JSON3_OPENING.match(text[:2000]) and '"tStartMs"' in text and '"segs"' in text):
         return False
     try:
         return bool(json3_cues(text))
     except ForageError:
-        return False
+        return bool(_json_fault(text))
 
 
 def vtt_document(text: str) -> Document:
@@ -74,7 +76,26 @@ def vtt_document(text: str) -> Document:
 
 
 def json3_document(text: str) -> Document:
-    return _document(json3_cues(text), "")
+    try:
+        return _document(json3_cues(text), "")
+    except ForageError:
+        if not (fault := _json_fault(text)):
+            raise
+    note = (
+        f"This looks like json3 captions, but it is not valid JSON ({fault}), so it is shown as it is. "
+        "Remove any comment, trailing comma or code fence, or download it again."
+    )
+    return Document(printable(text), notes=(note,))
+
+
+def _json_fault(text: str) -> str:
+    try:
+        json.loads(text.removeprefix("\ufeff"))
+    except json.JSONDecodeError as error:
+        return f"line {error.lineno}, column {error.colno}"
+    except (ValueError, RecursionError):
+        pass
+    return ""
 
 
 def _document(cues: Sequence[Cue], language: str) -> Document:
