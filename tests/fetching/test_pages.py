@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from forage import ForageError
+from forage import ForageError, readers
+from forage.core import Reader
+from tests.support.command import hanging
 from tests.support.errors import failure
 from tests.support.web import ARTICLE, Response
 
@@ -201,3 +203,21 @@ async def test_an_ordinary_local_file_is_refused(client, tmp_path, form):
     with pytest.raises(ForageError) as caught:
         await client.fetch(form.format(tmp_path / "notes.pdf"))
     assert caught.value.kind == "refused"
+
+
+async def test_a_bug_in_a_special_reader_leaves_the_ordinary_page(client, web, monkeypatch):
+    async def read(target, ctx):
+        raise KeyError("a field")
+
+    monkeypatch.delenv("FORAGE_DEBUG")
+    monkeypatch.setattr(readers, "catalog", lambda: {"arxiv": Reader("Faulty", lambda target: True, read)})
+    page = await client.fetch(web.reply("/", ARTICLE))
+    assert "await work()" in page.markdown
+    assert "the Faulty reader failed" in page.text
+
+
+@pytest.mark.parametrize(("setting", "path"), [("fetch.timeout", "/page"), ("fetch.slow_timeout", "/a.mp4")])
+async def test_a_timeout_names_the_setting_that_ran_out(client, web, configure, setting, path):
+    configure({setting: 0.2})
+    error = await failure(client.fetch(hanging(web, path)[0]))
+    assert (error.kind, f"`{setting}`" in error.hint) == ("timeout", True)

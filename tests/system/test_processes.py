@@ -1,12 +1,14 @@
 import asyncio
+import errno
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 
 from forage import ForageError
-from forage.system.processes import run
+from forage.system.processes import run, scratch
 from tests.support.waiting import eventually, gone
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses a POSIX shell")
@@ -45,8 +47,9 @@ def test_killing_us_ends_the_child_and_removes_its_folder(tmp_path):
 import asyncio, sys
 from forage.system.processes import run, scratch
 with scratch() as folder:
-    script = 'sleep 0.3; echo $$ "$1" > "$0.new"; mv "$0.new" "$0"; exec sleep 60'
-    asyncio.run(run("sh", ["sh", "-c", script, sys.argv[1], str(folder)]))
+    # Its input ends only once it is being watched.
+    script = 'cat; echo $$ "$1" > "$0.new"; mv "$0.new" "$0"; exec sleep 60'
+    asyncio.run(run("sh", ["sh", "-c", script, sys.argv[1], str(folder)], stdin=b""))
 """
     file = tmp_path / "facts"
     with subprocess.Popen([sys.executable, "-c", program, file]) as parent:
@@ -69,3 +72,17 @@ async def test_a_cancel_while_the_program_starts_ends_its_children(tmp_path):
 
     assert (await asyncio.wait([task], timeout=10))[0]
     assert eventually(lambda: gone(int(pid.read_text())), 5)
+
+
+@pytest.mark.parametrize("from_a_task", [False, True])
+def test_a_full_temporary_folder_is_named_as_the_cause(from_a_task):
+    full = OSError(errno.ENOSPC, "No space left on device")
+    with pytest.raises(ForageError, match=r"No space left.*TMPDIR"), scratch() as folder:
+        raise ExceptionGroup("tasks", [full]) if from_a_task else full
+    assert not folder.exists()
+
+
+def test_a_missing_temporary_folder_is_named_as_the_cause(monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "removed"))
+    with pytest.raises(ForageError, match="TMPDIR"), scratch():
+        pass

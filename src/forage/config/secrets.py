@@ -19,11 +19,11 @@ async def resolve(written: str, key: str, env: Mapping[str, str]) -> str:
         return env.get(name, "").strip()
     if not written.startswith("!"):
         return written
-    from forage.system.processes import run, shell_command
+    from forage.system.processes import run
 
     what, hint = f"The command in `{key}`", "Run it yourself to see why, or set the key another way."
     try:
-        done = await run(what, shell_command(written[1:]), timeout=COMMAND_SECONDS, max_bytes=64 << 10)
+        done = await run(what, written[1:], timeout=COMMAND_SECONDS, max_bytes=64 << 10)
     except ForageError as error:
         raise ForageError("config", error.message, hint) from None
     # Password managers print the secret first and notes after it.

@@ -67,6 +67,7 @@ REMOTE_READERS = Setting[Names](
     choices=REMOTE_READER_NAMES,
     project=True,
 )
+TIME_LIMITS = {"search": (SEARCH_TIMEOUT, SEARCH_SLOW_TIMEOUT), "fetch": (FETCH_TIMEOUT, FETCH_SLOW_TIMEOUT)}
 
 PROXY = Setting(
     "proxy",

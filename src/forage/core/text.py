@@ -1,4 +1,4 @@
-"""Making text from the web safe to print."""
+"""Making text from the web safe to print, and numbers fit to read."""
 
 import re
 
@@ -23,3 +23,14 @@ def one_line(text: str, limit: int = 300) -> str:
     """`text` as one printable line of at most `limit` characters."""
     line = " ".join(printable(text).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if abs(number) == 1 else plural or noun + 's'}"
+
+
+def byte_size(size: int) -> str:
+    for unit, name in ((10**9, "GB"), (10**6, "MB"), (10**3, "kB")):
+        if size >= unit:
+            return f"{size / unit:.1f} {name}"
+    return f"{size} B"

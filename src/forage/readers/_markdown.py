@@ -89,10 +89,6 @@ def facts(*parts: object) -> str:
     return " · ".join(one_line(str(part), 1000) for part in parts if part)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if abs(number) == 1 else 's'}"
-
-
 class Writer:
     """Blocks of Markdown, and the lines that a site's fragments point to."""
 

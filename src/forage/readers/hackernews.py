@@ -6,7 +6,8 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from forage.core import Context, Document, Endpoint, ForageError, Reader, Reading, Target, one_line
-from forage.readers._markdown import Writer, counted, facts, nested
+from forage.core.text import counted
+from forage.readers._markdown import Writer, facts, nested
 
 SITE = "https://news.ycombinator.com"
 THREADS = "https://hn.algolia.com"

@@ -19,7 +19,8 @@ from forage.core import (
     Target,
     one_line,
 )
-from forage.readers._markdown import Writer, counted, facts, nested
+from forage.core.text import counted
+from forage.readers._markdown import Writer, facts, nested
 from forage.readers._replies import compose
 
 API = "https://api.stackexchange.com"

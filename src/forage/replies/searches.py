@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from forage.core import one_line
 from forage.core.search import Failure, Source, Summary, code_spans
+from forage.core.text import counted
 from forage.replies.calls import Calls
 from forage.replies.frame import MAX_BYTES, fence, within_host_limits
 
@@ -99,7 +100,7 @@ def _render(listing: Listing, detail: _Detail, calls: Calls, record_id: str) -> 
 
 def _heading(listing: Listing) -> str:
     count, by = len(listing.sources), listing.backend.replace(",", ", ")
-    results = f"{count} result{'' if count == 1 else 's'}"
+    results = counted(count, "result")
     if listing.summaries:
         return f"A model's summary (not the pages' own words) and {results} from {by}:"
     return f"{results} from {by}:" if count else f"No results from {by}. Try other words or fewer filters."

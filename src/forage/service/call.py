@@ -16,7 +16,7 @@ from forage.config import sections
 from forage.config.files import expanded
 from forage.config.layers import Config
 from forage.config.schema import dotted
-from forage.core import Context, ForageError, Host, one_line
+from forage.core import Context, ForageError, Host, Setting, one_line
 from forage.core.redaction import Redactor
 from forage.replies.calls import Calls, Style
 from forage.store import Store
@@ -106,6 +106,12 @@ class Call:
                     f"Web {section or 'access'} is switched off by {self.config.origin(where, switch)}.",
                     f"The user can set `{dotted(where, switch.name)}` to true there.",
                 )
+
+    def time_limit(self, section: str, *, slow: bool) -> Setting[float]:
+        """What bounds a "search" or "fetch". Somebody who sets only `timeout` expects none to take longer."""
+        usual, longer = sections.TIME_LIMITS[section]
+        only_usual_set = self.config.origin(section, usual) and not self.config.origin(section, longer)
+        return longer if slow and not only_usual_set else usual
 
     def remaining(self) -> float:
         return max(0.0, self._ends - time.monotonic())

@@ -8,11 +8,12 @@ from typing import Any, Literal
 
 from forage import backends
 from forage.core import ForageError, Kind, Query
+from forage.core.text import counted
 from forage.routing.chain import Candidate
 from forage.routing.hits import sift
 from forage.routing.ledger import Ledger
 from forage.service.call import Call
-from forage.service.searching import chooser, time_limit
+from forage.service.searching import chooser
 
 PROBE = "Python programming language"
 
@@ -76,7 +77,7 @@ def _held_back(candidate: Candidate) -> str:
 async def _try(call: Call, candidate: Candidate) -> Check:
     """Cool-downs are not obeyed but corrected: the point is to learn how things stand now."""
     query, ledger = Query(PROBE, limit=3, vendor_key=candidate.vendor_key), Ledger(call.store.state)
-    limit = time_limit(call, slow=candidate.slow)
+    limit = call.time_limit("search", slow=candidate.slow)
     hint = f"Check the network and proxy, or raise `search.{limit.name}`."
     started = time.monotonic()
     try:
@@ -98,5 +99,4 @@ async def _try(call: Call, candidate: Candidate) -> Check:
         return Check(candidate.id, "failed", error.message, seconds, error.kind, error.hint)
     seconds = round(time.monotonic() - started, 3)
     await call.offload(ledger.succeeded, candidate, seconds, findings)
-    count = len(found.hits)
-    return Check(candidate.id, "ok", f"{count} result{'s' * (count != 1)}.", seconds)
+    return Check(candidate.id, "ok", f"{counted(len(found.hits), 'result')}.", seconds)

@@ -8,10 +8,13 @@ from urllib.parse import unquote
 
 from forage.config import sections
 from forage.core import ForageError, Image, Mode, NotModified, Reader, Reading, Snapshot, Target, one_line
+from forage.core.text import counted
 from forage.service.call import Call
 from forage.service.reader_chain import choose_reader, read_target
 from forage.service.targets import locate, not_media
 from forage.store import Latest, count_changes
+
+_UNCHANGED = "The page is unchanged since it was last fetched."
 
 
 @dataclass(frozen=True)
@@ -98,18 +101,12 @@ async def obtain(
     video = (target.timestamp, str(target.frames or ""), target.question)
     variant = "|".join((mode, pages, *video, target.fragment if reads_fragment else "")).rstrip("|")
 
-    hint = "Try again, or the user can raise `fetch.timeout`."
-    async with call.deadline(_seconds(call, reader), f"Reading {one_line(target.url, 200)}", hint) as timed:
+    limit = call.time_limit("fetch", slow=bool(reader and reader.slow))
+    what = f"Reading {one_line(target.url, 200)}"
+    hint = f"Try again, or the user can raise `fetch.{limit.name}`."
+    async with call.deadline(call.config.get("fetch", limit), what, hint) as timed:
         obtained = await _reuse_or_read(timed, target, variant, special)
     return replace(obtained, fragment="" if reads_fragment else unquote(target.fragment))
-
-
-def _seconds(call: Call, reader: Reader | None) -> float:
-    config = call.config
-    usual, slow = sections.FETCH_TIMEOUT, sections.FETCH_SLOW_TIMEOUT
-    if reader and reader.slow and (config.origin("fetch", slow) or not config.origin("fetch", usual)):
-        return config.get("fetch", slow)
-    return config.get("fetch", usual)
 
 
 async def _latest(call: Call, target: Target, variant: str) -> Latest | None:
@@ -152,9 +149,6 @@ async def _reuse_or_read(
     return await call.offload(_keep, call, target, variant, reading, latest)
 
 
-_UNCHANGED = "The page is unchanged since it was last fetched."
-
-
 def _still_good(call: Call, latest: Latest, target: Target) -> bool:
     age = time.time() - latest.checked
     fresh = -60 < age < call.config.get("fetch", sections.REUSE_SECONDS)
@@ -181,5 +175,5 @@ def _change_notes(latest: Latest | None, snapshot: Snapshot, target: Target) -> 
     if latest.snapshot.document.markdown == snapshot.document.markdown:
         return (_UNCHANGED,) if target.refresh else ()
     added, removed = count_changes(latest.snapshot, snapshot)
-    lines = "1 line" if added == 1 else f"{added} lines"
+    lines = counted(added, "line")
     return (f"The page changed since snapshot {latest.snapshot.id}: {lines} added, {removed} removed.",)

@@ -27,8 +27,10 @@ async def read_target(call: Call, target: Target, special: tuple[str, Reader] | 
     if not reader.fallback or target.path:
         return await reader.read(target, call.context(f"readers.{id}"))
     try:
-        async with call.deadline(call.remaining() * _SPECIAL_SHARE, "It") as timed:
-            return await reader.read(target, timed.context(f"readers.{id}"))
+        # Even a bug in the reader leaves the ordinary page to be tried.
+        with call.reporting():
+            async with call.deadline(call.remaining() * _SPECIAL_SHARE, "It") as timed:
+                return await reader.read(target, timed.context(f"readers.{id}"))
     except ForageError as error:
         # The page is no answer to a mistake in the arguments.
         if error.kind == "refused" or (error.kind == "bad_request" and (target.timestamp or target.frames)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from forage import backends
 from forage.config import sections
-from forage.core import Findings, ForageError, Hit, Query, Setting
+from forage.core import Findings, ForageError, Hit, Query
 from forage.core.redaction import SHORTEST_IN_CONTENT
 from forage.core.search import Failure
 from forage.routing.chain import Candidate, Chooser
@@ -18,7 +18,7 @@ from forage.routing.walk import Rules, Walk
 from forage.service.call import Call
 from forage.service.search_results import SearchResult, conclude
 
-__all__ = ["SearchResult", "Step", "chooser", "present", "resting", "route", "search", "time_limit"]
+__all__ = ["SearchResult", "Step", "chooser", "present", "resting", "route", "search"]
 
 MAX_READ = 5
 
@@ -76,13 +76,6 @@ def resting(call: Call, candidate: Candidate) -> str:
     return describe(hold) if hold else ""
 
 
-def time_limit(call: Call, *, slow: bool) -> Setting[float]:
-    """The setting that bounds a search. Somebody who sets only `timeout` expects none to take longer."""
-    usual, longer = sections.SEARCH_TIMEOUT, sections.SEARCH_SLOW_TIMEOUT
-    only_usual_set = call.config.origin("search", usual) and not call.config.origin("search", longer)
-    return longer if slow and not only_usual_set else usual
-
-
 async def _ask_auto(call: Call, query: Query) -> tuple[list[Sifted], list[Failure]]:
     choices = chooser(call)
     chain = choices.auto()
@@ -119,7 +112,7 @@ async def _ask_named(call: Call, query: Query, names: Sequence[str]) -> tuple[li
 def _walk(call: Call, query: Query, chain: Sequence[Candidate], *, named: bool) -> Walk:
     async def ask(candidate: Candidate, seconds: float) -> Findings:
         asked = replace(query, vendor_key=candidate.vendor_key)
-        hint = f"Try again, or raise search.{time_limit(call, slow=candidate.slow).name}."
+        hint = f"Try again, or raise search.{call.time_limit('search', slow=candidate.slow).name}."
         # Even a bug in one backend leaves the others to be tried.
         with call.reporting():
             async with call.deadline(seconds, candidate.backend.label, hint) as timed:
@@ -164,8 +157,8 @@ def _without_secrets(call: Call, findings: Findings) -> Findings:
 def _rules(call: Call, named: bool) -> Rules:
     config = call.config
     return Rules(
-        config.get("search", time_limit(call, slow=False)),
-        config.get("search", time_limit(call, slow=True)),
+        config.get("search", call.time_limit("search", slow=False)),
+        config.get("search", call.time_limit("search", slow=True)),
         config.get("search", sections.FALLBACK_ON),
         config.get("search", sections.SEARCH_HEDGE),
         named,

@@ -34,7 +34,7 @@ async def x_search(
 ) -> "SearchResult":
     """Both dates are days in UTC, and both are included. A handle that begins with `-` is left out."""
     from forage.routing.queries import MAX_LIMIT, build_query
-    from forage.service.searching import present, time_limit
+    from forage.service.searching import present
 
     with call.reporting():
         call.require("search")
@@ -42,7 +42,7 @@ async def x_search(
         options = {**_period(from_date, to_date), **_authors(handles)}
         if not x_search_available(call):
             raise ForageError("auth", "X search needs an xAI key or login.", hint=xai.BACKEND.setup)
-        limit = time_limit(call, slow=True)
+        limit = call.time_limit("search", slow=True)
         hint = f"Try again, or raise search.{limit.name}."
         async with call.deadline(call.config.get("search", limit), "X search", hint) as timed:
             findings = await xai.search_x(text, options, timed.context(_SECTION))

@@ -1,19 +1,23 @@
 """Running programs so that nothing outlives the call: no process and no temporary folder."""
 
 import asyncio
+import errno
 import os
 import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from forage.core import Completed, ForageError
 
 OUTPUT_LIMIT = 50 << 20
 _STDERR_KEPT = 16 << 10
+_DRAIN_SECONDS = 2
+_OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def module_command(module: str) -> list[str]:
@@ -25,20 +29,32 @@ def module_command(module: str) -> list[str]:
     return [sys.executable, "-I", "-c", start + call, path, os.pathsep, module]
 
 
-def shell_command(line: str) -> list[str]:
-    if sys.platform == "win32":
-        return [os.environ.get("COMSPEC", "cmd.exe"), "/d", "/c", line]
-    return ["/bin/sh", "-c", line]
-
-
 @contextmanager
 def scratch() -> Iterator[Path]:
-    with (
-        tempfile.TemporaryDirectory(prefix="forage-", ignore_cleanup_errors=True) as folder,
+    with ExitStack() as stack:
+        try:
+            folder = stack.enter_context(
+                tempfile.TemporaryDirectory(prefix="forage-", ignore_cleanup_errors=True)
+            )
+        except OSError as error:
+            raise _no_room(error) from None
         # The pause lets a program that writes there be ended first.
-        _if_we_are_killed('command -p sleep 0.3; command -p rm -rf -- "$1"', folder),
-    ):
-        yield Path(folder)
+        stack.enter_context(_if_we_are_killed('command -p sleep 0.3; command -p rm -rf -- "$1"', folder))
+        try:
+            yield Path(folder)
+        except (OSError, ExceptionGroup) as error:
+            cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
+            if isinstance(cause, OSError) and cause.errno in _OUT_OF_ROOM:
+                raise _no_room(cause) from None
+            raise
+
+
+def _no_room(error: OSError) -> ForageError:
+    return ForageError(
+        "config",
+        f"A temporary file cannot be written: {error.strerror}.",
+        "Free some disk space, or set TMPDIR to another folder.",
+    )
 
 
 class _Output(asyncio.SubprocessProtocol):
@@ -68,7 +84,7 @@ class _Output(asyncio.SubprocessProtocol):
 
 async def run(
     name: str,
-    command: Sequence[str],
+    command: Sequence[str] | str,
     *,
     stdin: bytes | None = None,
     env: Mapping[str, str | None] | None = None,
@@ -76,27 +92,11 @@ async def run(
     timeout: float | None = None,
     max_bytes: int = OUTPUT_LIMIT,
 ) -> Completed:
+    """A `command` that is one string is a line for the system's shell."""
     environment = {key: value for key, value in {**os.environ, **(env or {})}.items() if value is not None}
-    starting = asyncio.ensure_future(
-        asyncio.get_running_loop().subprocess_exec(
-            lambda: _Output(max_bytes),
-            *command,
-            stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
-            env=environment,
-            cwd=cwd,
-            # Its own group, so that its children can be ended too; and no terminal to prompt on.
-            start_new_session=True,
-        )
-    )
+    output = _Output(max_bytes)
     try:
-        process, output = await asyncio.shield(starting)
-    except asyncio.CancelledError:
-        # Cancelled here, asyncio would end the program alone, and then wait for its children.
-        with suppress(OSError, ValueError):
-            process, _ = await starting
-            _end_group(process)
-            process.close()
-        raise
+        process = await _start(command, output, environment, cwd, takes_input=stdin is not None)
     except (OSError, ValueError) as error:
         reason = error.strerror if isinstance(error, OSError) else "an argument holds a NUL character"
         raise ForageError(
@@ -108,7 +108,8 @@ async def run(
             if isinstance(pipe := process.get_pipe_transport(0), asyncio.WriteTransport):
                 pipe.write(stdin or b"")
                 pipe.write_eof()
-            await asyncio.wait_for(output.ended.wait(), timeout)
+            async with asyncio.timeout(timeout):
+                await output.ended.wait()
     except TimeoutError:
         raise ForageError("timeout", f"{name} did not finish in {timeout:g} s.", "Try again.") from None
     finally:
@@ -116,7 +117,8 @@ async def run(
         try:
             # A descendant that left the group can hold the pipes open for ever.
             with suppress(TimeoutError):
-                await asyncio.wait_for(output.drained.wait(), 2)
+                async with asyncio.timeout(_DRAIN_SECONDS):
+                    await output.drained.wait()
         finally:
             process.close()
     if output.overflowed:
@@ -126,12 +128,41 @@ async def run(
     )
 
 
+async def _start(
+    command: Sequence[str] | str, output: _Output, env: dict[str, str], cwd: Path | None, *, takes_input: bool
+) -> asyncio.SubprocessTransport:
+    loop = asyncio.get_running_loop()
+    options: dict[str, Any] = {
+        "stdin": subprocess.PIPE if takes_input else subprocess.DEVNULL,
+        "env": env,
+        "cwd": cwd,
+        # Its own group, so that its children can be ended too; and no terminal to prompt on.
+        "start_new_session": True,
+    }
+    starting = asyncio.ensure_future(
+        loop.subprocess_shell(lambda: output, command, **options)
+        if isinstance(command, str)
+        else loop.subprocess_exec(lambda: output, *command, **options)
+    )
+    try:
+        return (await asyncio.shield(starting))[0]
+    except asyncio.CancelledError:
+        # Cancelled here, asyncio would end the program alone, and then wait for its children.
+        with suppress(OSError, ValueError):
+            process, _ = await starting
+            _end_group(process)
+            process.close()
+        raise
+
+
 def _end_group(process: asyncio.SubprocessTransport) -> None:
     with suppress(OSError):
         if sys.platform != "win32":
             os.killpg(process.get_pid(), signal.SIGKILL)
         elif process.get_returncode() is None:
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.get_pid())], capture_output=True)
+            # By its whole path: Windows would look in the working folder first.
+            taskkill = Path(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", "taskkill.exe")
+            subprocess.run([taskkill, "/F", "/T", "/PID", str(process.get_pid())], capture_output=True)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ async def web_search(call: Call, arguments: dict[str, Any]) -> Outcome:
 
     async def one(query: str, budget: int | None = None) -> Outcome:
         result = await search(call, query, max_chars=budget, **arguments)
-        return Outcome(result.text, result.as_dict(), details={"notes": list(result.notes)})
+        return Outcome(result.text, result.as_dict(), notes=result.notes)
 
     if not is_batch:
         return await one(queries[0])
@@ -47,7 +47,7 @@ async def web_fetch(call: Call, arguments: dict[str, Any]) -> Outcome:
 
     async def shown(obtained: "Obtained", chars: int | None) -> Outcome:
         page = await present(call, obtained, focus=focus, budget=chars)
-        return Outcome(page.text, page.as_dict(), page.images, {"notes": list(page.notes)})
+        return Outcome(page.text, page.as_dict(), page.images, page.notes)
 
     if not is_batch:
         return await shown(await obtain(call, urls[0], **arguments), budget)
@@ -72,7 +72,7 @@ async def x_search(call: Call, arguments: dict[str, Any]) -> Outcome:
     from forage.service.x_search import x_search as search_posts
 
     result = await search_posts(call, arguments.pop("query", ""), **arguments)
-    return Outcome(result.text, result.as_dict(), details={"notes": list(result.notes)})
+    return Outcome(result.text, result.as_dict(), notes=result.notes)
 
 
 def _items(arguments: dict[str, Any], one: str, several: str) -> tuple[list[str], bool]:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from forage.config.sections import BUDGET_LIMITS
@@ -16,12 +16,12 @@ _SEPARATOR = "\n\n"
 
 @dataclass(frozen=True)
 class Outcome:
-    """`text` is what the model sees. `details` is for drawing, and holds `notes` or a batch's `results`."""
+    """`text` is what the model sees. `notes` are in it too, and repeated here for drawing."""
 
     text: str
     structured: dict[str, Any]
     images: tuple[Image, ...] = ()
-    details: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
 
 async def each(
@@ -80,7 +80,6 @@ def combined(
         text,
         {"text": text, "results": results},
         tuple(image for part in parts if isinstance(part, Outcome) for image in part.images),
-        {"results": [part.details if isinstance(part, Outcome) else {"notes": []} for part in parts]},
     )
 
 

@@ -8,6 +8,7 @@ from forage.config.notation import written
 from forage.config.schema import Schema
 from forage.core import ForageError, one_line
 from forage.core.settings import Value
+from forage.core.text import counted
 
 # "set" is written; "same" already holds; "kept" yields to another value; "dropped" has no place here.
 Fate = Literal["set", "same", "kept", "dropped"]
@@ -71,7 +72,7 @@ class Plan:
         for target, values in self.writes.items():
             if count := len(values):
                 verb = "Wrote" if applied else "Would write"
-                lines.append(f"{verb} {count} setting{'s' * (count != 1)} to {target}.")
+                lines.append(f"{verb} {counted(count, 'setting')} to {target}.")
         lines.append("The originals are left as they are." if self.changes else "Nothing to change.")
         if any(item.fate == "kept" for source in self.sources for item in source.items):
             lines.append(

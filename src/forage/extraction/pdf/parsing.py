@@ -14,7 +14,7 @@ from liteparse._liteparse import LiteParse  # type: ignore[import-not-found]
 
 from forage.core.documents import Document
 from forage.core.errors import ForageError
-from forage.core.text import one_line, printable
+from forage.core.text import counted, one_line, printable
 from forage.extraction.pdf import Span
 from forage.extraction.pdf.pages import page_texts
 
@@ -32,7 +32,7 @@ def parse(data: bytes, spans: Sequence[Span], max_pages: int) -> Document:
     if wanted[0] > total:
         raise ForageError(
             "bad_request",
-            f"The PDF has {total} page{'s' * (total != 1)}, so there is no page {wanted[0]}.",
+            f"The PDF has {counted(total, 'page')}, so there is no page {wanted[0]}.",
             hint=f'Use pages within "1-{total}".',
         )
     pages = result.pages

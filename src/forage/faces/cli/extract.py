@@ -7,11 +7,10 @@ from pathlib import Path
 import click
 
 from forage.core import Document, ForageError, Kind, Mode, Snapshot, one_line
+from forage.extraction.pdf import MAX_BYTES as LARGEST_FORMAT
 from forage.faces.cli import output
 from forage.faces.cli.parts import budget_option, examples, json_flag, mode_option
 
-# The largest that any format may be: a PDF.
-_LARGEST = 50 << 20
 _TYPES = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), "text/html"),
     **dict.fromkeys((".md", ".markdown", ".mdx"), "text/markdown"),
@@ -69,12 +68,13 @@ def _read(file: str) -> bytes:
         raise ForageError("bad_request", f"{name} is an address, not a file.", "Use `forage fetch` for it.")
     try:
         with sys.stdin.buffer if file == "-" else Path(file).open("rb") as stream:
-            data = stream.read(_LARGEST + 1)
+            data = stream.read(LARGEST_FORMAT + 1)
     except OSError as error:
         kind: Kind = "not_found" if isinstance(error, FileNotFoundError) else "bad_request"
         raise ForageError(kind, f"{name} cannot be read: {error.strerror}.", "Check the path.") from None
-    if len(data) > _LARGEST:
-        raise ForageError("too_large", f"{name} is over the limit of 50 MiB.", "Split it, or use a part.")
+    if len(data) > LARGEST_FORMAT:
+        message = f"{name} is over the limit of {LARGEST_FORMAT >> 20} MiB."
+        raise ForageError("too_large", message, "Split it, or use a part.")
     if not data.strip():
         raise ForageError("bad_request", f"{name} is empty.", "Check the program that wrote it.")
     return data

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from forage.core import ForageError, one_line
+from forage.core.text import byte_size, counted
 from forage.faces.cli import output
 from forage.faces.cli.parts import Count, Group, examples, json_flag
 
@@ -118,7 +119,7 @@ def diff(old: str, new: str, as_json: bool) -> None:
         output.show_json(changes.as_dict())
         return
     output.show(changes.text, "diff")
-    added = f"{changes.added} line{'s' * (changes.added != 1)} added"
+    added = f"{counted(changes.added, 'line')} added"
     output.note(f"{changes.old.id} to {changes.new.id}: {added}, {changes.removed} removed.")
 
 
@@ -192,22 +193,15 @@ def _removed(entries: Sequence["Entry"], as_json: bool, *, dry_run: bool = False
 
 
 def _table(entries: Sequence["Entry"]) -> None:
-    rows = [(e.id, e.kind, _when(e), _size(e.size), one_line(e.title, 50), e.url) for e in entries]
+    rows = [(e.id, e.kind, _when(e), byte_size(e.size), one_line(e.title, 50), e.url) for e in entries]
     if rows:
         output.show_table(("ID", "KIND", "STORED", "SIZE", "TITLE", "URL"), rows)
 
 
 def _tally(entries: Sequence["Entry"]) -> str:
-    size = _size(sum(entry.size for entry in entries))
-    return f"{len(entries):,} {'entry' if len(entries) == 1 else 'entries'}, {size}"
+    size = byte_size(sum(entry.size for entry in entries))
+    return f"{counted(len(entries), 'entry', 'entries')}, {size}"
 
 
 def _when(entry: "Entry") -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.time))
-
-
-def _size(size: int) -> str:
-    for unit, name in ((10**9, "GB"), (10**6, "MB"), (10**3, "kB")):
-        if size >= unit:
-            return f"{size / unit:.1f} {name}"
-    return f"{size} B"

@@ -9,6 +9,7 @@ from forage.config import sections
 from forage.config.importing import plan_import
 from forage.config.schema import spelled, suggestion
 from forage.core import ForageError, one_line, printable
+from forage.core.text import counted
 from forage.faces.folding import folded
 from forage.faces.pi_worker import settings, sources
 from forage.faces.pi_worker.declarations import HOST
@@ -75,10 +76,9 @@ async def _sources(typed: Typed) -> str:
 async def _test(typed: Typed) -> str:
     started = time.monotonic()
     found = await search(typed.call, PROBE, backend=typed.rest, limit=3)
-    count = len(found.hits)
     lines = [
         f"{found.backend} answered {PROBE!r} in {time.monotonic() - started:.1f} s "
-        f"with {count} result{'s' * (count != 1)}.",
+        f"with {counted(len(found.hits), 'result')}.",
         *(f"  {one_line(hit.title, 70)}  {one_line(hit.url, 120)}" for hit in found.hits),
         *(f"! {f.backend} failed ({f.kind}): {f.message} {f.hint}".rstrip() for f in found.failures),
     ]

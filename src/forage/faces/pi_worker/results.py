@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from forage.core import one_line
+from forage.core.text import counted
 from forage.faces.pi_worker.profile import badge
 from forage.service.call import Call
 from forage.tools import Outcome
@@ -17,7 +18,7 @@ def tool_result(call: Call, tool: str, outcome: Outcome, arguments: Mapping[str,
         {"type": "image", "data": base64.b64encode(image.data).decode(), "mimeType": image.mime_type}
         for image in outcome.images
     ]
-    notes = [f"Note: {note}" for note in outcome.details.get("notes", ())]
+    notes = [f"Note: {note}" for note in outcome.notes]
     summary = [*_summary(outcome.structured), *_capped(notes)]
     result = {
         "content": [{"type": "text", "text": outcome.text}, *images],
@@ -42,9 +43,8 @@ def _summary(found: Mapping[str, Any]) -> list[str]:
 
 def _headline(found: Mapping[str, Any]) -> str:
     if "sources" in found:
-        count = len(found["sources"])
         answer = "a summary and " if found.get("answer") else ""
-        return f"{found['backend']}: {answer}{count} result{'s' * (count != 1)}"
+        return f"{found['backend']}: {answer}{counted(len(found['sources']), 'result')}"
     size = f"{len(found['text']):,} characters"
     return f"{one_line(name, 80)} · {size}" if (name := found.get("title") or found.get("url")) else size
 

@@ -4,6 +4,7 @@ import time
 from pathlib import Path
 
 from forage.core import one_line, printable
+from forage.core.text import byte_size
 from forage.store import Entry, Store
 
 LISTED = 500
@@ -45,9 +46,10 @@ def _label(entry: Entry) -> str:
 
 
 def _description(entry: Entry) -> str:
-    size = f"{entry.size / 1e6:.1f} MB" if entry.size >= 1e6 else f"{max(1, round(entry.size / 1e3))} kB"
     place = one_line(entry.url.partition("://")[2], 100)
-    return " · ".join(filter(None, [entry.kind, _ago(time.time() - entry.time), size, place]))
+    return " · ".join(
+        filter(None, [entry.kind, _ago(time.time() - entry.time), byte_size(entry.size), place])
+    )
 
 
 def _ago(seconds: float) -> str:

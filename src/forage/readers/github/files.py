@@ -7,10 +7,11 @@ from urllib.parse import parse_qs, quote, urlsplit
 
 from forage.core import Document, ForageError, Reading, Target, one_line, printable
 from forage.core.http import TEXT_LIMIT
+from forage.core.text import counted
 from forage.extraction.pdf import MAX_BYTES as MAX_PDF_BYTES
 from forage.extraction.pdf import is_pdf
 from forage.readers._binary import read_binary
-from forage.readers._markdown import counted, fenced
+from forage.readers._markdown import fenced
 from forage.readers.github.address import Address, OtherKind, line_range
 from forage.readers.github.api import Api
 from forage.readers.github.contents import MARKDOWN, language, notebook, text_of

@@ -25,6 +25,7 @@ _CONFIG = (
     "gc.auto=0",
     "maintenance.auto=false",
 )
+_CHECK_GIT = "Check the free space in the store, and that git is up to date."
 _WANTS_LOGIN = re.compile(r"could not read Username|Authentication failed|not found|returned error: 40[134]")
 
 
@@ -48,7 +49,7 @@ class Git:
     async def local(self, folder: Path, *args: str) -> bytes:
         done = await self._api.ctx.run(GIT, _arguments(args), env=self._environment({}), cwd=folder)
         if done.code:
-            raise ForageError("unsupported", f"git {args[0]} failed: {_complaint(done)}")
+            raise ForageError("unsupported", f"git {args[0]} failed: {_complaint(done)}", _CHECK_GIT)
         return done.stdout
 
     async def remote(self, args: Sequence[str], folder: Path | None = None) -> bytes:
@@ -68,7 +69,8 @@ class Git:
         if "not our ref" in done.stderr or "couldn't find remote ref" in done.stderr:
             raise ForageError("not_found", f"{self.address.name} has no such commit.", "Check the address.")
         if not _WANTS_LOGIN.search(done.stderr) or "CONNECT" in done.stderr:
-            raise ForageError("network", f"git could not read {self.address.name}: {_complaint(done)}")
+            message = f"git could not read {self.address.name}: {_complaint(done)}"
+            raise ForageError("network", message, "Check the network and the proxy.")
         if not self._login and await self._log_in():
             return await self.remote(args, folder)
         raise not_found(f"repository {self.address.name}", has_token=bool(self._login))

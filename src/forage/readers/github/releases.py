@@ -5,7 +5,8 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from forage.core import Document, ForageError, Reading, Target
-from forage.readers._markdown import Writer, code_span, counted, facts, nested
+from forage.core.text import counted
+from forage.readers._markdown import Writer, code_span, facts, nested
 from forage.readers.github.address import Address
 from forage.readers.github.api import PAGE_SIZE, Api
 from forage.readers.github.changes import read_commit

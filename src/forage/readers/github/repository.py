@@ -9,7 +9,7 @@ from typing import Any
 
 from forage.core import Document, ForageError, Reading, Target, one_line
 from forage.core.programs import GIT
-from forage.readers._markdown import counted
+from forage.core.text import counted
 from forage.readers.github import clones
 from forage.readers.github.address import Address, OtherKind, is_repository
 from forage.readers.github.api import Api, not_found
@@ -75,7 +75,8 @@ async def _current_clone(address: Address, target: Target, api: Api) -> tuple[Ad
                     place = await resolve_with_git(git, api)
                 return git.address, await _clone(git, place, target, api), place
     except Moved:
-        raise ForageError("unsupported", "The remote redirected git, which is not followed.") from None
+        message = "The remote redirected git, which is not followed."
+        raise ForageError("unsupported", message, "Use the repository's new address.") from None
     except TimeoutError:
         raise ForageError("timeout", "Cloning took too long.", hint="Raise fetch.slow_timeout.") from None
     except OSError as error:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from forage.core import one_line
-from forage.readers._markdown import counted
+from forage.core.text import counted
 
 _MAX_LINES = 80
 _MAX_TOP_LINES = 200

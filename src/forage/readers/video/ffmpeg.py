@@ -9,6 +9,7 @@ from pathlib import Path
 
 from forage.core import Context, ForageError, Image, one_line
 from forage.core.programs import FFMPEG, FFPROBE
+from forage.core.text import counted
 from forage.readers._pictures import MAX_BYTES, MAX_PIXELS
 from forage.readers.video.containers import Container
 from forage.readers.video.moments import stamp
@@ -118,7 +119,7 @@ async def collect(
     """The frames that could be had, and a note about the others. Raises when there is none."""
     if ctx.which(FFMPEG) is None:
         raise FFMPEG.missing()
-    ctx.progress(f"Taking {len(times)} frame{'s' * (len(times) > 1)}")
+    ctx.progress(f"Taking {counted(len(times), 'frame')}")
     pictures: dict[float, bytes] = {}
     errors: list[ForageError] = []
     waiting = iter(times)

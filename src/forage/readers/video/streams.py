@@ -54,8 +54,10 @@ class Stream:
                 done += await ctx.offload(file.write, chunk)
                 if done > self.max_bytes:
                     raise too_large(None, self.max_bytes)
-                if not chunk or (self.size is None and len(chunk) < count):
+                if self.size is None and len(chunk) < count:
                     break
+                if not chunk:
+                    raise ForageError("transient", "The video's download was cut short.", "Try again.")
         return ffmpeg.Clip(path, self.container)
 
     async def frame(self, time: float, side: int, folder: Path, ctx: Context) -> bytes:
