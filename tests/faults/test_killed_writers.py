@@ -8,6 +8,7 @@ import pytest
 
 from forage.config.files import read_layer
 from forage.config.writing import set_values
+from forage.core import Document, Reading
 from forage.service.runtime import SCHEMA
 from forage.store import Store
 
@@ -23,8 +24,16 @@ def test_200_kills_among_8_writers_leave_the_store_and_config_whole(tmp_path):
     assert len(reported) > 20
     for id, digest in reported.items():
         assert hashlib.sha256(store.load(id).document.markdown.encode()).hexdigest() == digest
-    assert all(store.load(entry.id).document.markdown.endswith("End.") for entry in store.entries())
+    for entry in store.entries():
+        document = store.load(entry.id).document
+        assert document.markdown.endswith("End.")
+        assert document.anchors == {"size": len(document.markdown)}
     assert read_layer(config, SCHEMA)[0]["search.backend"] == "bing"
     assert "# mine" in config.read_text()
     set_values(config, SCHEMA, {"search.hedge": False})
     assert not list(tmp_path.glob("*.part")), "a killed writer's copy of the config may hold keys"
+
+    for leftover in store.root.rglob("*.part"):
+        os.utime(leftover, (0, 0))
+    store.save("https://example.test/", "main", Reading(Document("The next call works.")))
+    assert not list(store.root.rglob("*.part"))

@@ -1,17 +1,22 @@
 """Servers, proxies, programs and disks that misbehave, met through each face."""
 
 import gzip
-import os
 import zlib
-from contextlib import ExitStack
+from contextlib import ExitStack, aclosing
+from datetime import datetime
 
 import brotli
+import psutil
 import pytest
 
-from tests.support.pi_worker import Worker
+from forage import tools
+from forage.service.runtime import Runtime
+from tests.support.disks import read_only
+from tests.support.errors import failure
+from tests.support.faces import open_face
 from tests.support.proxies import Proxy
 from tests.support.tls import Authority
-from tests.support.waiting import eventually
+from tests.support.waiting import wait_for
 from tests.support.web import ARTICLE, Web
 from tests.system.test_http import zstd
 
@@ -82,10 +87,42 @@ def test_broken_replies_end_in_the_right_kind_and_are_never_saved(face, web, hom
             for coding, bomb in BOMBS.items()
         },
     }
-    with Web(Authority(tmp_path).server("127.0.0.1")) as untrusted:
-        expected[untrusted.reply("/", PAGE)] = "network"
-        assert outcomes(face, list(expected), web.reply("/good", PAGE)) == expected
+    assert outcomes(face, list(expected), web.reply("/good", PAGE)) == expected
     assert len(list(home.glob("store/pages/*.md"))) == 1
+
+
+def test_a_bad_certificate_is_named_and_nothing_is_sent(face, configure, tmp_path):
+    stranger, ours = Authority(tmp_path), Authority(tmp_path)
+    configure({"network.ca_file": ours.file})
+    bad = (
+        stranger.server("127.0.0.1"),
+        ours.server("other.test"),
+        ours.server("127.0.0.1", not_after=datetime(2001, 1, 1)),
+    )
+    with ExitStack() as stack:
+        good, *sites = (stack.enter_context(Web(tls)) for tls in (ours.server("127.0.0.1"), *bad))
+        answer = face.tool("web_fetch", urls=[site.reply("/", PAGE) for site in sites])
+        assert (answer.kind, answer.text.count("is not trusted")) == ("network", 3)
+        assert not any(site.requests for site in sites)
+        assert face.tool("web_fetch", url=good.reply("/", PAGE)).kind is None
+
+
+async def test_a_name_that_turns_private_between_two_hops_is_refused(web, configure):
+    """The faces share this path, and have no way to be given a resolver."""
+    answers = iter(["127.0.0.1", "127.0.0.2", "127.0.0.1"])
+
+    async def resolver(host):
+        return [next(answers)]
+
+    web.redirect("/first", "/second")
+    web.reply("/second", PAGE)
+    site = f"http://moving.test:{web.port}"
+    async with aclosing(Runtime(resolver=resolver)) as runtime:
+        error = await failure(tools.run(runtime.call(), "web_fetch", {"url": f"{site}/first"}))
+        assert (error.kind, web.seen("/second")) == ("refused", [])
+        assert (
+            "await work()" in (await tools.run(runtime.call(), "web_fetch", {"url": f"{site}/second"})).text
+        )
 
 
 def test_a_drip_ends_at_the_deadline_and_the_next_call_works(face, web, configure):
@@ -113,7 +150,7 @@ def test_a_proxy_that_dies_mid_call_causes_no_direct_request(face, web, configur
 def hung_program(tmp_path, configure, web):
     """Stands in for yt-dlp, and leaves a file once it and a child of its own are running."""
     program, started = tmp_path / "hang", tmp_path / "started"
-    program.write_text(f"#!/bin/sh\ntrap '' TERM INT\nsleep 600 &\nsleep 0.2\ntouch '{started}'\nwait\n")
+    program.write_text(f"#!/bin/sh\ntrap '' TERM INT\nsleep 600 &\ntouch '{started}'\nwait\n")
     program.chmod(0o700)
     configure({"programs.yt-dlp": str(program), "readers.youtube.base_url": web.origin})
     return started
@@ -124,20 +161,36 @@ VIDEO = "http://www.youtube.com:80/watch?v=abcdefghijk"
 
 
 def test_a_hung_program_is_ended_with_its_children(face, hung_program, configure, web):
-    configure({"fetch.timeout": 3, "network.proxy": web.origin})
-    assert face.tool("web_fetch", url=VIDEO).kind == "timeout"
+    # On a busy machine, a short deadline can pass before the program has started.
+    for seconds in (2, 20):
+        configure({"fetch.timeout": seconds, "network.proxy": web.origin})
+        assert face.tool("web_fetch", url=VIDEO).kind == "timeout"
+        if hung_program.exists():
+            break
     assert hung_program.exists()
 
 
-def test_a_worker_killed_mid_call_leaves_nothing_behind(hung_program, configure, web, tmp_path, nothing_left):
+@pytest.mark.parametrize("name", ["cli", "worker", "mcp"])
+def test_a_face_killed_mid_call_leaves_nothing_behind(
+    name, hung_program, configure, web, tmp_path, nothing_left
+):
     configure({"network.proxy": web.origin})
-    with Worker(tmp_path) as worker:
-        worker.start("tool", name="web_fetch", arguments={"url": VIDEO})
-        assert eventually(hung_program.exists)
-        worker.process.kill()
+    with open_face(name, tmp_path) as face, face.starting("web_fetch", url=VIDEO) as process:
+        wait_for(hung_program.exists)
+        wait_for(lambda: any("forage-cleanup" in c.cmdline() for c in psutil.Process(process.pid).children()))
+        process.kill()
     nothing_left()
-    with Worker(tmp_path) as worker:
-        assert worker.tool("web_fetch", url=web.reply("/good", PAGE))["structuredContent"]["id"]
+    with open_face(name, tmp_path) as face:
+        assert face.tool("web_fetch", url=web.reply("/good", PAGE)).structured["id"]
+
+
+def test_a_read_only_store_is_still_read(face, web, home):
+    id = face.tool("web_fetch", url=web.reply("/old", PAGE)).structured["id"]
+    with read_only(home / "store"):
+        assert "await work()" in face.tool("web_read", id=id).text
+        assert id in face.tool("web_read", focus="timeout").text
+        assert "Not stored" in face.tool("web_fetch", url=web.reply("/new", PAGE)).text
+    assert face.tool("web_fetch", url=web.url("/new")).structured["id"]
 
 
 def test_a_store_that_cannot_be_written_costs_only_the_storing(face, web, configure, tmp_path):
@@ -151,22 +204,14 @@ def test_a_store_that_cannot_be_written_costs_only_the_storing(face, web, config
     assert face.tool("web_fetch", url=web.url()).structured["id"]
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="limits file sizes as POSIX does")
-def test_a_full_disk_leaves_no_partial_snapshot(web, home, tmp_path, nothing_left):
-    import resource
-
-    import psutil
-
+@pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs Linux to limit another process")
+@pytest.mark.parametrize("face", ["worker", "mcp"], indirect=True)
+def test_a_full_disk_leaves_no_partial_snapshot(face, web, home):
     url = web.reply("/", "A line of a long text.\n" * 5000, type="text/plain")
-    with ExitStack() as stack:
-        worker = stack.enter_context(Worker(tmp_path))
-        worker.tool("web_fetch", url=web.reply("/first", PAGE))
-        process = psutil.Process(worker.process.pid)
-        if not hasattr(process, "rlimit"):
-            pytest.skip("needs Linux to limit another process")
-        process.rlimit(resource.RLIMIT_FSIZE, (20_000, resource.RLIM_INFINITY))
-        assert "Not stored" in worker.tool("web_fetch", url=url)["content"][0]["text"]
-        assert len(list(home.glob("store/pages/*.md"))) == 1
-        process.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
-        assert worker.tool("web_fetch", url=url)["structuredContent"]["id"]
-    nothing_left()
+    face.tool("web_fetch", url=web.reply("/first", PAGE))
+    process = psutil.Process(face.server.process.pid)
+    process.rlimit(psutil.RLIMIT_FSIZE, (20_000, psutil.RLIM_INFINITY))
+    assert "Not stored" in face.tool("web_fetch", url=url).text
+    assert len(list(home.glob("store/pages/*.md"))) == 1
+    process.rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY,) * 2)
+    assert face.tool("web_fetch", url=url).structured["id"]

@@ -8,6 +8,7 @@ import pytest
 
 from forage import backends
 from forage.core import Secret
+from tests.support.command import brave
 from tests.support.proxies import Proxy
 from tests.support.web import ARTICLE, Response
 
@@ -103,3 +104,13 @@ def test_a_proxy_password_goes_nowhere(face, configure, web, tmp_path):
     if hasattr(face, "run"):
         assert "127.0.0.1:1" in face.run("doctor").stdout + face.run("config", "show").stdout
     assert_no_mark(face, tmp_path)
+
+
+def test_a_proxy_that_dies_mid_search_causes_no_direct_request(face, web, configure):
+    configure(brave(web))
+    with Proxy("socks5h", cut_after=0) as proxy:
+        configure({"network.proxy": proxy.url})
+        assert face.tool("web_search", query="asyncio timeouts").kind == "network"
+        proxy.cut_after = None
+        assert face.tool("web_search", query="asyncio timeouts").kind is None
+    assert len(proxy.targets) == len(web.requests) == 2

@@ -3,7 +3,9 @@
 import hashlib
 import os
 import random
+import signal
 import sys
+import time
 from pathlib import Path
 
 from forage.config.writing import set_values
@@ -21,7 +23,9 @@ def write_for_ever(folder, log, seed):
         markdown = (
             f"# Version {rng.randrange(30)}\n\n" + "A line of the page.\n" * rng.choice([5, 3000]) + "End."
         )
-        snapshot = store.save(url, "main", Reading(Document(markdown)), session=str(seed))
+        snapshot = store.save(
+            url, "main", Reading(Document(markdown, anchors={"size": len(markdown)})), session=str(seed)
+        )
         os.write(report, f"{snapshot.id} {hashlib.sha256(markdown.encode()).hexdigest()}\n".encode())
         if rng.random() < 0.5:
             set_values(folder / "config.toml", SCHEMA, {"fetch.max_chars": rng.randrange(500, 9000)})
@@ -29,17 +33,19 @@ def write_for_ever(folder, log, seed):
 
 def kill_writers(folder, kills, at_once):
     """Forks keep this quick: a new interpreter would spend its short life importing."""
-    import signal
-    import time
-
     rng, running = random.Random(0), []
     set_values(folder / "config.toml", SCHEMA, {"fetch.max_chars": 500})
+    (log := folder / "log").touch()
     for seed in range(kills + at_once - 1):
         if seed < kills:
             if (pid := os.fork()) == 0:
-                write_for_ever(folder, folder / "log", seed)
+                write_for_ever(folder, log, seed)
             running.append(pid)
         if seed >= at_once - 1:
+            # On a busy machine, writers would otherwise all die before their first save.
+            size, patience = log.stat().st_size, time.monotonic() + 30
+            while seed % 4 == 0 and log.stat().st_size == size and time.monotonic() < patience:
+                time.sleep(0.002)
             time.sleep(rng.uniform(0, 0.04))
             victim = running.pop(rng.randrange(len(running)))
             os.kill(victim, signal.SIGKILL)

@@ -7,7 +7,8 @@ import pytest
 
 from tests.support import pi as driver
 from tests.support.command import COMMAND, hanging
-from tests.support.pi_services import GUIDE_CODE, Services, wait_for
+from tests.support.pi_services import GUIDE_CODE, Services
+from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.skipif(bool(driver.MISSING), reason=str(driver.MISSING))
 SEARCH, FETCH = "mcp__forage__web_search", "mcp__forage__web_fetch"

@@ -171,7 +171,7 @@ async def test_a_question_uploads_clips_asks_and_deletes(client, clips, gemini, 
 
 @pytest.mark.parametrize("fault", ["quota", "bad_reply", "blocked", "timeout"])
 async def test_when_gemini_fails_frames_come_back_and_the_upload_goes(
-    client, clips, gemini, web, configure, fault
+    client, clips, gemini, web, monkeypatch, fault
 ):
     if fault == "quota":
         gemini.answer = lambda request: Response(json={"error": {"status": "RESOURCE_EXHAUSTED"}}, status=429)
@@ -179,7 +179,9 @@ async def test_when_gemini_fails_frames_come_back_and_the_upload_goes(
         gemini.answer = lambda request: Response(json={"promptFeedback": {"blockReason": "SAFETY"}})
     else:
         gemini.state = "FAILED" if fault == "bad_reply" else "PROCESSING"
-        configure({"fetch.slow_timeout": 8 if fault == "timeout" else 60})
+    if fault == "timeout":
+        # Only Gemini's share is short, so that a busy machine still has time for the frames.
+        monkeypatch.setattr("forage.readers.video.gemini.budget", lambda ctx, reserve: 3)
     page = await client.fetch(clips(), question="What changes?", timestamp="5")
     assert f"not answered ({fault})" in page.text
     assert shown_times(page.images) == near(5)

@@ -14,8 +14,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.pi import BIN
-from tests.support.pi_services import GUIDE_CODE, wait_for
+from tests.support.pi_services import GUIDE_CODE
 from tests.support.release import BUILD_SECONDS, UV, commit_all, copy_of_project, git
+from tests.support.waiting import wait_for
 
 # What an installer needs in order to reach the index from this machine.
 INDEX_SETTINGS = ("PIP_", "UV_", "SSL_CERT", "REQUESTS_CA", "HTTPS_PROXY", "https_proxy")

@@ -5,8 +5,9 @@ import re
 import stat
 import tomllib
 
-from tests.support.pi_services import GROK_LOGIN, wait_for
+from tests.support.pi_services import GROK_LOGIN
 from tests.support.pi_terminal import Terminal
+from tests.support.waiting import wait_for
 
 KEY = "BSA-0123456789-abcdefghij-wxyz"
 CTRL_SHIFT_W = "\x1b[119;6u"

@@ -5,7 +5,8 @@ import re
 
 import psutil
 
-from tests.support.pi_services import GUIDE_CODE, wait_for
+from tests.support.pi_services import GUIDE_CODE
+from tests.support.waiting import wait_for
 
 OURS = ["web_search", "web_fetch", "web_read"]
 

@@ -15,8 +15,8 @@ from forage.core import Secret
 from forage.faces.pi_worker.declarations import HOST
 from forage.faces.pi_worker.protocol import CANCELLED
 from forage.service.runtime import SCHEMA
-from tests.support.pi_services import wait_for
 from tests.support.pi_worker import Worker, WorkerError
+from tests.support.waiting import wait_for
 
 DEFAULT = HOST["profile"]["default"]
 

@@ -1,15 +1,15 @@
 """The command line, pi's worker and the MCP server behind one interface, each in a process of its own."""
 
 import json
+import os
 import subprocess
-import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 
+from forage.config.pi import trusts
+from tests.support.command import COMMAND, spawn
 from tests.support.pi_lines import PATIENCE, JsonLines
 from tests.support.pi_worker import Worker, WorkerError
-
-FORAGE = [sys.executable, "-m", "forage"]
 
 
 @dataclass
@@ -21,19 +21,27 @@ class Answer:
     structured: dict = field(default_factory=dict)
 
 
+def _words(tool, arguments):
+    words = [tool.removeprefix("web_")]
+    for key, value in arguments.items():
+        if key in ("url", "urls", "query", "queries", "id"):
+            words += value if isinstance(value, list) else [value]
+        else:
+            words += [f"--{key.replace('_', '-')}", *([] if value is True else [str(value)])]
+    return words
+
+
 class CommandLine:
     def __init__(self, cwd):
         self._cwd = cwd
         self.output = ""
 
+    def starting(self, name, **arguments):
+        """A context in which the call is under way. It gives the process that serves it."""
+        return spawn(*_words(name, arguments), cwd=self._cwd)
+
     def tool(self, name, **arguments):
-        words = [name.removeprefix("web_")]
-        for key, value in arguments.items():
-            if key in ("url", "urls", "query", "queries", "id"):
-                words += value if isinstance(value, list) else [value]
-            else:
-                words += [f"--{key.replace('_', '-')}", *([] if value is True else [str(value)])]
-        done = self.run(*words, "--json")
+        done = self.run(*_words(name, arguments), "--json")
         result = json.loads(done.stdout)
         if error := result.get("error"):
             assert done.returncode != 0
@@ -42,7 +50,7 @@ class CommandLine:
 
     def run(self, *words):
         done = subprocess.run(
-            [*FORAGE, *words], cwd=self._cwd, capture_output=True, text=True, timeout=PATIENCE
+            [*COMMAND, *words], cwd=self._cwd, capture_output=True, text=True, timeout=PATIENCE
         )
         self.output += done.stdout + done.stderr
         return done
@@ -50,15 +58,19 @@ class CommandLine:
 
 class PiWorker:
     def __init__(self, worker):
-        self.process = worker
+        self.server = worker
 
     @property
     def output(self):
-        return json.dumps(self.process.seen) + self.process.stderr
+        return json.dumps(self.server.seen) + self.server.stderr
+
+    def starting(self, name, **arguments):
+        self.server.start("tool", name=name, arguments=arguments)
+        return nullcontext(self.server.process)
 
     def tool(self, name, **arguments):
         try:
-            result = self.process.tool(name, **arguments)
+            result = self.server.tool(name, **arguments)
         except WorkerError as error:
             return Answer(str(error), error.kind or "crash")
         return Answer(result["content"][0]["text"], None, result["structuredContent"])
@@ -71,15 +83,20 @@ class Mcp(PiWorker):
         self._ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
         server.send(jsonrpc="2.0", method="notifications/initialized")
 
+    def starting(self, name, **arguments):
+        params = {"name": name, "arguments": arguments}
+        self.server.send(jsonrpc="2.0", id="open", method="tools/call", params=params)
+        return nullcontext(self.server.process)
+
     def tool(self, name, **arguments):
         result = self._ask("tools/call", name=name, arguments=arguments)
         kind = result["_meta"]["forage/error"]["kind"] if result.get("isError") else None
         return Answer(result["content"][0]["text"], kind, result.get("structuredContent", {}))
 
     def _ask(self, method, **params):
-        id = len(self.process.seen) + 1
-        self.process.send(jsonrpc="2.0", id=id, method=method, params=params)
-        return self.process.until(lambda message: message.get("id") == id)["result"]
+        id = len(self.server.seen) + 1
+        self.server.send(jsonrpc="2.0", id=id, method=method, params=params)
+        return self.server.until(lambda message: message.get("id") == id)["result"]
 
 
 @contextmanager
@@ -87,8 +104,8 @@ def open_face(name, cwd):
     if name == "cli":
         yield CommandLine(cwd)
     elif name == "worker":
-        with Worker(cwd) as worker:
+        with Worker(cwd, trusted=trusts(cwd, os.environ)) as worker:
             yield PiWorker(worker)
     else:
-        with JsonLines([*FORAGE, "mcp"], cwd=cwd) as server:
+        with JsonLines([*COMMAND, "mcp"], cwd=cwd) as server:
             yield Mcp(server)

@@ -1,11 +1,9 @@
 """The loopback sites and services that the pi tests use."""
 
-import base64
-import time
 from urllib.parse import parse_qsl
 
 from forage import backends
-from tests.support.pi_lines import PATIENCE
+from tests.support.command import tiny_png
 from tests.support.web import Response
 
 GROK_LOGIN = {"client_id": "b1a00492-073a-47ea-816f-4c329264a828"}
@@ -20,16 +18,7 @@ GUIDE = f"""<!doctype html><title>Timeouts in asyncio</title><main><h1>Timeouts 
 <p>A line separator \u2028 may stand raw in JSON.</p>{_SECTIONS}</main>"""
 # Raw text, so that nothing is stripped by an HTML parser first.
 HOSTILE = "\x1b]2;hijacked\x07\x1b[2J\x9b31m visible text 漢字漢字 🙂\t" + "wide " * 60
-PIXEL = base64.b64decode(
-    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
-)
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE / 2
-    while not condition():
-        assert time.monotonic() < deadline, "It never came true."
-        time.sleep(0.02)
+PIXEL = tiny_png()
 
 
 def _responses_reply(url):

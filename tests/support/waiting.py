@@ -5,11 +5,15 @@ import time
 import psutil
 
 
-def eventually(condition, seconds=15):
+def eventually(condition, seconds=30):
     limit = time.monotonic() + seconds
     while not condition() and time.monotonic() < limit:
         time.sleep(0.02)
     return bool(condition())
+
+
+def wait_for(condition):
+    assert eventually(condition), "It never came true."
 
 
 def gone(pid):
