@@ -1,7 +1,8 @@
 """Checking one backend's findings: addresses, duplicates, and the filters that it may have ignored."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -50,35 +51,41 @@ def sift(
     oldest = _oldest(query) if "recency" in findings.unapplied and not findings.answer else ""
     hits: dict[str, Hit] = {}
     keys: dict[str, str] = {}
-    barred = elsewhere = old = 0
+    left_out: Counter[str] = Counter()
     for hit, url in addressed:
         tidy = _tidy(hit, url)
         if not permitted(url.host):
-            barred += 1
+            left_out["barred"] += 1
         elif (query.include and not within(url.host, query.include)) or within(url.host, query.exclude):
-            elsewhere += 1
+            left_out["elsewhere"] += 1
         elif tidy.date and tidy.date < oldest:
-            old += 1
+            left_out["old"] += 1
         else:
             key = keys[hit.url] = canonical(url)
             hits[key] = combined(hits[key], tidy) if key in hits else tidy
 
-    notes = [one_line(note) for note in findings.notes]
-    if barred:
-        notes.append(f"The user's domain policy bars {barred} of {backend}'s results.")
-    if query.recency and "recency" in findings.unapplied:
-        dropped = f" ({old} with an older date left out)" if old else ""
-        notes.append(
-            f"{backend} could not apply recency: results may be older than a {query.recency}{dropped}."
-        )
-    if findings.answer and (elsewhere or "domains" in findings.unapplied):
-        notes.append(f"{backend} could not apply domains to its summary, only to the list of sources.")
-    elif len(hits) < query.limit and (elsewhere or "domains" in findings.unapplied):
-        notes.append(f"{backend} could not apply domains itself; {elsewhere} of its results were left out.")
-    elif query.limit > max(_ONE_PAGE, len(found)) and found and not findings.answer:
-        notes.append(f"limit was not reached: {backend} gave only {len(found)}. Other words may find more.")
+    notes = _notes(backend, findings, query, left_out, found=len(found), kept=len(hits))
     citations = tuple(Citation(c.end, keys[c.url]) for c in findings.citations if c.url in keys)
     return Sifted(backend, hits, findings.answer, citations, one_line(findings.model, 60), tuple(notes))
+
+
+def _notes(
+    backend: str, findings: Findings, query: Query, left_out: Counter[str], *, found: int, kept: int
+) -> Iterator[str]:
+    yield from map(one_line, findings.notes)
+    if left_out["barred"]:
+        yield f"The user's domain policy bars {left_out['barred']} of {backend}'s results."
+    if query.recency and "recency" in findings.unapplied:
+        dropped = f" ({left_out['old']} with an older date left out)" if left_out["old"] else ""
+        yield f"{backend} could not apply recency: results may be older than a {query.recency}{dropped}."
+    elsewhere = left_out["elsewhere"]
+    missed_domains = elsewhere or "domains" in findings.unapplied
+    if findings.answer and missed_domains:
+        yield f"{backend} could not apply domains to its summary, only to the list of sources."
+    elif kept < query.limit and missed_domains:
+        yield f"{backend} could not apply domains itself; {elsewhere} of its results were left out."
+    elif query.limit > max(_ONE_PAGE, found) and found and not findings.answer:
+        yield f"limit was not reached: {backend} gave only {found}. Other words may find more."
 
 
 def canonical(url: Url) -> str:

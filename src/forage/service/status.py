@@ -187,11 +187,15 @@ def _warnings(call: Call, states: Sequence[BackendState], programs: Sequence[Pro
             yield f"`search.backend` names {state.id}, which is not set up. {state.remedy}"
     if "auto" in named and not any(state.automatic for state in states):
         yield "No backend in `search.order` is set up, so every search fails."
+    yield from _unset_variables(config)
+    for program in programs:
+        if not program.path and config.get("programs", sections.PROGRAM_PATHS[program.name]):
+            yield f"`programs.{program.name}` does not name a program that can be run."
+
+
+def _unset_variables(config: Config) -> Iterator[str]:
     for section, setting in config.schema:
         if isinstance(setting, Secret) and config.origin(section, setting) not in setting.env:
             variable = variable_in(config.get(section, setting))
             if variable and not config.env.get(variable, "").strip():
                 yield f"`{dotted(section, setting.name)}` names a variable that is not set."
-    for program in programs:
-        if not program.path and config.get("programs", sections.PROGRAM_PATHS[program.name]):
-            yield f"`programs.{program.name}` does not name a program that can be run."

@@ -43,24 +43,32 @@ def checked(tool: str, given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _respelled(tool: str, given: dict[str, Any]) -> dict[str, Any]:
     if tool == "web_search":
-        for name, theirs, ours in _OTHER_BACKENDS:
-            if str(given.get(name)).strip().lower() == theirs:
-                given[name] = ours
-        if _switch("includeContent", given.pop("includeContent", False)):
-            given.setdefault("read", _PAGES_READ_FOR_CONTENT)
-    if tool == "web_fetch":
-        if _switch("raw", given.pop("raw", False)):
-            given.setdefault("mode", "raw")
-        if "prompt" in given:
-            # It asks about a video as well as a page, and only a video's reader hears a question.
-            given.setdefault("question", given["prompt"])
+        _translate_search(given)
+    elif tool == "web_fetch":
+        _translate_fetch(given)
     for other, ours in _OTHER_NAMES[tool].items():
         if other in given:
             given.setdefault(ours, given.pop(other))
     if tool == "web_search" and "blocked_domains" in given:
-        lists = (_texts(name, given.pop(name, [])) for name in ("domains", "blocked_domains"))
-        given["domains"] = [*next(lists), *("-" + domain for domain in next(lists))]
+        allowed, blocked = (_texts(name, given.pop(name, [])) for name in ("domains", "blocked_domains"))
+        given["domains"] = [*allowed, *("-" + domain for domain in blocked)]
     return given
+
+
+def _translate_search(given: dict[str, Any]) -> None:
+    for name, theirs, ours in _OTHER_BACKENDS:
+        if str(given.get(name)).strip().lower() == theirs:
+            given[name] = ours
+    if _switch("includeContent", given.pop("includeContent", False)):
+        given.setdefault("read", _PAGES_READ_FOR_CONTENT)
+
+
+def _translate_fetch(given: dict[str, Any]) -> None:
+    if _switch("raw", given.pop("raw", False)):
+        given.setdefault("mode", "raw")
+    if "prompt" in given:
+        # It asks about a video as well as a page, and only a video's reader hears a question.
+        given.setdefault("question", given["prompt"])
 
 
 def _converted(name: str, value: Any, schema: Mapping[str, Any]) -> Any:

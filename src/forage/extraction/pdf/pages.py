@@ -53,7 +53,7 @@ def _face(font: str) -> tuple[bool, bool]:
 def page_texts(pages: Sequence[ParsedPage], parse_words: WordParser) -> dict[int, str]:
     """The Markdown of each page that can be laid out here, by number."""
     read = {page.page_num: _pieces(page) for page in pages}
-    plain = [page for page in pages if _is_plain(page, *read[page.page_num])]
+    plain = [page for page in pages if _is_plain(*read[page.page_num])]
     pieces = {page.page_num: read[page.page_num][0] for page in plain}
     everything = [piece for some in pieces.values() for piece in some]
     _mark_code(everything)
@@ -112,7 +112,7 @@ def _pieces(page: ParsedPage) -> tuple[list[Piece], list[str]]:
     return upright, turned
 
 
-def _is_plain(page: ParsedPage, upright: Sequence[Piece], turned: Sequence[str]) -> bool:
+def _is_plain(upright: Sequence[Piece], turned: Sequence[str]) -> bool:
     letters = sum(len(piece.text) for piece in upright)
     backwards = sum(len(_RIGHT_TO_LEFT.findall(piece.text)) for piece in upright if not piece.text.isascii())
     return (
