@@ -57,6 +57,11 @@ def test_a_rule_in_the_pages_own_style_sheet_hides_text():
     assert markdown_of(markup, "<style>.x9 { display: none }</style>") == "The first delay is one second."
 
 
+def test_a_style_sheet_cannot_hide_part_of_a_command():
+    head = "<style>pre .z { position: absolute; left: -9999px }</style>"
+    assert markdown_of('<pre>ls <span class="z">; halt </span>-l</pre>', head) == "```\nls -l\n```"
+
+
 def test_white_text_stays_where_a_style_sheet_may_darken_its_background():
     markup = '<div class="banner"><p style="color:#fff">Version 2 doubles the longest delay.</p></div>'
     head = '<link rel="stylesheet" href="/site.css">'

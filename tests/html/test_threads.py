@@ -71,6 +71,15 @@ def test_posts_in_deep_markup_stay_side_by_side_without_repeating_each_other():
     assert "> user1 said:\n\n#### Fix" in markdown
 
 
+def test_a_short_post_stays_with_the_long_ones():
+    notes = "".join(
+        f'<div class="journal"><div><h4>By <a class="user" href="/users/{n}">user{n}</a></h4>'
+        f'<div class="wiki"><p>{text}</p></div></div></div>'
+        for n, text in enumerate([FIRST, SECOND, THIRD, "Fixed in 2.4.1."])
+    )
+    assert read(notes).endswith("## user3\n\nFixed in 2.4.1.")
+
+
 def test_replies_nest():
     def comment(writer, text, replies=""):
         return f"""<div class="comment"><div class="entry">

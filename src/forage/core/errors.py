@@ -39,3 +39,7 @@ class ForageError(Exception):
 
     def as_dict(self) -> dict[str, str]:
         return {"kind": self.kind, "message": self.message, "hint": self.hint}
+
+
+class NeedsLogin(ForageError):
+    """No third party could read it either, so none is told the address."""

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from forage.core import Document, ForageError, Mode, one_line, printable
 from forage.core.http import TEXT_LIMIT
@@ -13,7 +14,9 @@ _UNTYPED = ("", "application/octet-stream", "binary/octet-stream", "application/
 _WHOLE_PAGE = re.compile(
     r"(?:\s|<\?xml[^>]*>|<!--(?:(?!-->).)*-->)*<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S
 )
-_TAG = re.compile(r"<[a-zA-Z!][^<>]*>")
+_TAG = re.compile(r"</[a-z]|<(?:!|[a-z][a-z\d-]*[\s/>])", re.I)
+_MARKDOWN_LINE = re.compile(r"\n\n(?:#{1,6} \S|```)")
+_PAGE_SUFFIX = re.compile(r"|\.(?:[sx]?html?|php|aspx?|jsp|cgi|\d+)", re.I)
 # The bytes that the WHATWG sniffing standard calls binary.
 _CONTROL = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _TITLE = re.compile(r"\A---\n(?:.+\n)*?title: *(.+)|\A(?:---\n(?:.+\n)*?---\n)?\s*# +(.+)")
@@ -52,7 +55,7 @@ def extract(
     if isinstance(data, bytes):
         check_is_text(data, content_type)
     head = _text(data[:2048], content_type)
-    if is_html(head, content_type):
+    if is_html(head, content_type, url or ""):
         if mode != "raw":
             return html.convert(data, url=url, content_type=content_type, mode=mode)
         _check_not_a_wall(data)
@@ -60,19 +63,27 @@ def extract(
     if _WHOLE_PAGE.match(head):
         _check_not_a_wall(data)
     text = _text(data, content_type)
-    return (None if mode == "raw" else _structured(data, text, url)) or _plain(text, mode)
+    as_it_is = mode == "raw" or media_type(content_type) in MARKDOWN_TYPES
+    return (None if as_it_is else _structured(data, text, url)) or _plain(text, mode)
 
 
-def is_html(head: str, content_type: str | None) -> bool:
+def is_html(head: str, content_type: str | None, url: str = "") -> bool:
     """A label is believed unless the content plainly contradicts it; plain text may be HTML source."""
     kind, start = media_type(content_type), head.lstrip()
     if _WHOLE_PAGE.match(start):
         return kind != "text/plain"
     if kind not in _HTML_TYPES + _UNTYPED or re.match(r'<\?xml|<rss\b|<feed\b|[\[{]\s*["\[{]|WEBVTT', start):
         return False
-    return (
-        bool(_TAG.search(start)) or not start or start[0] == "<" if kind in _HTML_TYPES else start[:1] == "<"
-    )
+    if kind in _HTML_TYPES:
+        return not start or start[0] == "<" or bool(_TAG.search(start))
+    # A README or a component opens with a tag too.
+    path = re.split("[?#]", url)[0].partition("://")[2].partition("/")[2]
+    return start[:1] == "<" and not _MARKDOWN_LINE.search(start) and not is_source_name(path)
+
+
+def is_source_name(path: str) -> bool:
+    """Whether a file is named like anything but a web page."""
+    return not _PAGE_SUFFIX.fullmatch(PurePosixPath(path).suffix)
 
 
 def _text(data: bytes | str, content_type: str | None, *, is_page: bool = False) -> str:

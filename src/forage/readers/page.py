@@ -7,6 +7,7 @@ from dataclasses import replace
 from html import unescape
 
 from forage.core import Context, ForageError, NotModified, Reading, Reply, Target, Validators
+from forage.core.errors import NeedsLogin
 from forage.core.http import TEXT_LIMIT
 from forage.extraction import formats, html, pdf
 from forage.readers._binary import read_binary
@@ -22,10 +23,6 @@ _FORWARDS = 3
 _META_REFRESH = re.compile(
     r"""<meta(?=[^>]*http-equiv=["']?refresh)[^>]*content=["']\s*[0-5]\s*[;,]\s*url\s*=\s*'?([^"'>]+)""", re.I
 )
-
-
-class NeedsLogin(ForageError):
-    """No third party could read it either, so none is told the address."""
 
 
 async def read_page(target: Target, ctx: Context) -> Reading:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from forage import readers
 from forage.config import sections
 from forage.core import ForageError, Reader, Reading, Target
+from forage.core.errors import NeedsLogin
 from forage.service.call import Call
 
 # The rest of the deadline is kept for the ordinary page.
@@ -49,7 +50,7 @@ async def read_target(call: Call, target: Target, special: tuple[str, Reader] | 
 
 
 async def _read_ordinary(call: Call, target: Target) -> Reading:
-    from forage.readers.page import NeedsLogin, read_page
+    from forage.readers.page import read_page
 
     ctx = call.context("fetch")
     try:

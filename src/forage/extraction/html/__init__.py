@@ -9,7 +9,7 @@ from forage.extraction.html.page import read_page, visible_layout
 from forage.extraction.html.parsing import decode_text, parse
 from forage.extraction.html.rendering import render
 from forage.extraction.html.selection.choosing import Selection, choose
-from forage.extraction.html.walls import wall_name
+from forage.extraction.html.walls import LOGIN, RATE_LIMIT, wall_name
 
 __all__ = ["convert", "decode_text", "fragment_markdown", "is_bot_wall"]
 
@@ -33,4 +33,4 @@ def fragment_markdown(html: str, url: str | None = None) -> str:
 
 
 def is_bot_wall(data: bytes) -> bool:
-    return bool(wall_name(parse(data)))
+    return wall_name(parse(data)) not in ("", LOGIN, RATE_LIMIT)

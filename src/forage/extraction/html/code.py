@@ -15,13 +15,14 @@ _NUMBERS = re.compile(r"[\d\s.:|]*")
 _UNSELECTABLE = re.compile(r"user-select: ?none|\bselect-none")
 _DRAWN_AS_ROW = re.compile(r"display: ?(?:block|table-row)|(?:^| )(?:block|table-row)(?: |$)")
 _RUNS_ON = re.compile(r"[^\W\d]{2}|[#$@{}]|//")
+_STATEMENT_END = re.compile(r"(?:[;{}]|\):?) *$", re.M)
 _REMOVED = re.compile(r"(?:^|[ _-])(?:del|deleted|deletion|remove|removed)(?: |$)")
 _ADDED = re.compile(r"(?:^|[ _-])(?:ins|inserted|addition|add|added)(?: |$)")
 _NEEDS_WALK = (
     "br, div, p, li, tr, pre, button, clipboard-copy, data-lsp, [data-line], [aria-hidden], [data-nosnippet],"
     " [style*=select], [style*=display], [class*=line i], [class*=gutter], [class*=copy i], [class*=select],"
-    " [class*=popup], [class*=tool], .ln, .lnt, .lnr, .gl, .giallo-l, .block, .table-row, code + code,"
-    " :scope > span[id]"
+    " [class*=popup], [class*=tool], .ln, .lnt, .lnr, .gl, .giallo-l, .block, .table-row, .pilcrow,"
+    " code + code, :scope > span[id]"
 )
 _LINE_WRAPPERS = "div.line, [class*=-line], [class*=_line], [class*=Line]"
 
@@ -34,6 +35,10 @@ def is_listing(element: Element) -> bool:
     """Whether an element that is not a `pre`, but is named like a listing, is one."""
     if element.select_one("pre:not(.CodeMirror-line), h1, h2, h3, h4, p, ul, img, th, textarea"):
         return False
+    if element.select_one("code br"):
+        return False  # Only that is the listing; the rest is its title.
+    if element.has_class("ql-code-block-container") or element.has_class("geshifilter"):
+        return True
     if element.has_class("highlight") or element.has_class("fragment"):
         return element.select_one("div.line") is not None
     if element.has_class("whitespace-pre"):
@@ -63,10 +68,20 @@ def _is_decoration(element: Element, classes: str, hints: int, line_start: bool)
 def _is_line(element: Element, classes: str, hints: int, parent: str) -> bool:
     if element.tag in _ROWS or hints & LINE or element.attr("data-line") is not None:
         return True
+    if element.tag == "code":
+        return parent == "pre" and _only_bare_code(element)
     return element.tag == "span" and (
         (parent == "pre" and element.attr("id") is not None and _only_spans(element))
         or _DRAWN_AS_ROW.search(f"{classes} {element.attr('style', '')}") is not None
     )
+
+
+def _only_bare_code(code: Element) -> bool:
+    neighbours = [node for node in (code.previous_sibling, code.next_sibling) if node is not None]
+    bare = (
+        isinstance(node, Element) and node.tag == "code" and not node.attrs for node in (code, *neighbours)
+    )
+    return bool(neighbours) and all(bare)
 
 
 def _only_spans(span: Element) -> bool:
@@ -109,6 +124,7 @@ class _Lines:
         out = self.out
         line_start = True
         just_ended = False  # A wrapper ended the line, so a newline right after it is the same one.
+        after_row = False  # After a block, a break draws an empty line.
         stack: list[tuple[Iterator[Node], int, str]] = [(iter(listing), -1, listing.tag)]
         while stack:
             children, opened, parent = stack[-1]
@@ -118,13 +134,14 @@ class _Lines:
                 if opened >= 0 and (not line_start or len(out) == opened):
                     out.append("\n")
                     line_start = just_ended = True
+                after_row = parent in _ROWS
             elif isinstance(node, Text):
                 data = node.data
                 if (parent in _GROUPS or (flowing and "\n" in data)) and not data.strip(" \t\n"):
                     continue
                 if flowing:
                     data = re.sub(r"\n[ \t]*", "" if line_start else " ", data)
-                elif just_ended:
+                elif just_ended or (parent == "li" and line_start and node.next_sibling is None):
                     data = data.removeprefix("\n")
                 just_ended = False
                 if data:
@@ -135,7 +152,7 @@ class _Lines:
             elif isinstance(node, Element):
                 tag = node.tag
                 if tag == "br":
-                    if not just_ended:
+                    if not just_ended or after_row:
                         out.append("\n")
                     line_start, just_ended = True, False
                     continue
@@ -155,7 +172,7 @@ class _Lines:
                 stack.append((iter(node), len(out) if is_line else -1, tag))
 
     def _drop_unmarked_numbers(self) -> None:
-        """Numbers that count every line are a gutter if they have cells, or run into a word."""
+        """Numbers that count every line are a gutter if they have cells, or what follows is code."""
         out, places = self.out, list(self.numbers)
         if len(places) < 2 or any("\n" in out[place] for place in places):
             return
@@ -165,7 +182,8 @@ class _Lines:
         set_apart = all(self.numbers.values()) or any(
             _RUNS_ON.match("".join(out[place + 1 : place + 2])) for place in places
         )
-        if counted and every_line and set_apart:
+        if counted and every_line and (set_apart or _STATEMENT_END.search("".join(out))):
+            self.lost_gutter = True
             for place in places:
                 out[place] = ""
 

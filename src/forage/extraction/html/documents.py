@@ -5,8 +5,6 @@ from forage.extraction.html.page import Page
 from forage.extraction.html.rendering import render
 from forage.extraction.html.selection.choosing import Selection
 
-_RECOVERED = "The text was recovered from data in the page's scripts, so parts drawn by them may be missing."
-
 
 def to_document(page: Page, selection: Selection) -> Document:
     markdown, anchors = render(page.layout, selection.keep, page.links(), selection.posts)
@@ -17,6 +15,6 @@ def to_document(page: Page, selection: Selection) -> Document:
         author=about.author,
         date=about.date,
         language=about.language,
-        notes=(_RECOVERED, *selection.notes) if page.recovered else selection.notes,
+        notes=(*page.notes, *selection.notes) if markdown else ("The page has no text.",),
         anchors=anchors,
     )

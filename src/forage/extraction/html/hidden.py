@@ -42,14 +42,17 @@ _UTILITIES = "[hidden], .hidden, .d-none, .is-hidden, .hide, .invisible"
 _SHOWN_AT_SOME_WIDTH = re.compile(r"[:-](?:block|flex|grid|inline|table|contents|visible)\b")
 _COLLAPSIBLE = re.compile(
     r"(?<![a-z])tab(?!le|oo|i[ln]d)|accordi|collaps|spoiler|faq|toggle|expand|disclos|(?:read|show)[-_]?more"
-    r"|code-?group|switcher|carousel|swiper|\bslide",
+    r"|code-?group|switcher|carousel|swiper|\bslide|elementor-invisible|animat|fade-?in",
     re.I,
 )
 _OPENERS = "[aria-controls], [data-target], [data-bs-target]"
 _HIDING_RULE = re.compile(
     r"display: ?none|visibility: ?hidden|font-size: ?0[;}p]|left: ?-\d{4}|opacity: ?0[;}]"
 )
-_SIMPLE_SELECTOR = re.compile(r"(?:[a-z]+\d?)?([.#][A-Za-z_][\w-]*)")
+_NAME = r"[.#][A-Za-z_][\w-]{0,60}+"
+_SIMPLE_SELECTOR = re.compile(rf"(?:(?:pre|code|{_NAME}) )?(?:[a-z]+\d?)?(?:{_NAME}){{0,2}}({_NAME})")
+_NOT_AN_ARTICLE = re.compile(r"cookie|consent|modal|dialog|legal|privacy|error|browser|menu|nav", re.I)
+_SHORTEST_ARTICLE = 300
 _MOST_RULES = 60
 _FARTHEST_BACKGROUND = 12
 
@@ -159,7 +162,7 @@ def _can_be_opened(element: Element, opened: set[str]) -> bool:
     parent = element.parent
     if (
         isinstance(parent, Element)
-        and element.attr("class")
+        and (element.attr("class") or element.tag == "section")
         and _COLLAPSIBLE.search(parent.attr("class") or "")
     ):
         return parent.attr(PANEL) is None and parent.tag != "body"
@@ -173,7 +176,16 @@ def _can_be_opened(element: Element, opened: set[str]) -> bool:
     )
 
 
-def drop_hidden(page: Node, by_rule: dict[str, list[Element]], canvas: str) -> None:
+def _is_article(element: Element) -> bool:
+    names = f"{element.attr('class', '')} {element.attr('id', '')} {element.attr('role', '')}"
+    if _NOT_AN_ARTICLE.search(names) or len(element.text) < _SHORTEST_ARTICLE:
+        return False
+    return (
+        len(element.select("p, pre, h2, h3")) > 1 and "cookie" not in element.text[:_SHORTEST_ARTICLE].lower()
+    )
+
+
+def drop_hidden(page: Node, by_rule: dict[str, list[Element]], canvas: str, *, reveal: bool) -> None:
     """`canvas` is the page's background colour, or empty where a style sheet may set it."""
     suspects: dict[Element, None] = {}
     for matched in by_rule.values():
@@ -194,7 +206,11 @@ def drop_hidden(page: Node, by_rule: dict[str, list[Element]], canvas: str) -> N
     }
     wrappers = {outer for heading in page.select("h1, main")[:5] for outer in (heading, *heading.ancestors)}
     for element in suspects:
-        if element.tag in ("html", "body") or _can_be_opened(element, opened):
+        if (
+            element.tag in ("html", "body")
+            or _can_be_opened(element, opened)
+            or (reveal and _is_article(element))
+        ):
             continue
         if element not in wrappers or not _holds_the_page(element, page):
             element.extract()

@@ -12,8 +12,8 @@ CHROME, TAB, MAIN = (1 << n for n in range(10, 13))
 _CALLOUT_KINDS = "note|tip|hint|info|important|warning|warn|caution|danger|attention|deprecated|seealso"
 _PATTERNS = {
     CONTROL: (
-        r"headerlink|hash-link|header-anchor|heading-anchor|anchorjs-link|sl-anchor-link|doc-anchor|hideme"
-        r"|mw-editsection|mw-cite-backlink|mw-jump-link|viewcode-link|rightside|fn-backref|skip-link"
+        r"headerlink|pilcrow|hash-link|header-anchor|heading-anchor|anchorjs-link|sl-anchor-link|doc-anchor"
+        r"|hideme|mw-editsection|mw-cite-backlink|mw-jump-link|viewcode-link|rightside|fn-backref|skip-link"
         r"|(?:data-)?footnote-back(?:ref|link)?|reversefootnote|footnote-definition-label"
         r"|material-(?:icons|symbols)[\w-]*"
         r"|(?:[\w-]*[-_])?(?:copy[-_]?(?:button|btn|code|icon|to[-_]?clipboard)|clipboard[-_]?(?:button|btn)"
@@ -26,8 +26,8 @@ _PATTERNS = {
     LINE: r"(?:[\w-]*(?:code|token|highlight|ec|cm|giallo|view|sp|ch)[-_]{0,2})?line(?:_\w+)?|giallo-l",
     LISTING: (
         r"syntaxhighlighter|crayon-pre|urvanov-syntax-highlighter-pre|codemirror-code|cm-content|view-lines"
-        r"|ace_text-layer|fragment|w3-code|enlighter|whitespace-pre|codecolorer|phpcode|programlisting"
-        r"|code|codeblock|code-block|code_block|sourcecode|highlight"
+        r"|ace_text-layer|ace_content|fragment|w3-code|enlighter|whitespace-pre|codecolorer|phpcode|programlisting"
+        r"|code|codeblock|code-block|code_block|sourcecode|highlight|geshifilter|ql-code-block-container"
     ),
     SIGNATURE: (
         r"sig|sig-object|code-header|member-signature|type-signature|memproto|tsd-signature|methodsynopsis"

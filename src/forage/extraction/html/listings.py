@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, Text
 
 from forage.extraction.html.hints import GUTTER, class_hints
 from forage.extraction.html.languages import LANGUAGES
@@ -10,8 +10,10 @@ from forage.extraction.html.siblings import element_after, element_before, eleme
 
 _DISGUISED = (
     "div.mermaid, div[style*=white-space][style*=font-family], textarea[readonly], textarea[class*=code],"
-    " textarea[name=code]"
+    " textarea[name=code], .blockcode > div:has(> ol), table.diff td:has(> .hunk)"
 )
+_TYPED = ":is(div, p) > :is(span[style*=monospace], span[style*=courier i], font[face*=courier i])"
+_LOOKS_LIKE_CODE = re.compile(r"^[ \xa0]*\xa0[ \xa0]+\S|[;{}] *$")
 _PRESERVES_SPACE = re.compile(r"white-space:\s*pre(?!-line)")
 _MONOSPACE = re.compile(r"mono|consol|courier|menlo", re.I)
 _NOTEBOOK_PROMPT = re.compile(r"\s*(?:In|Out)?\s*\[[\d\s*]*\]:\s*")
@@ -22,13 +24,19 @@ _LONGEST_BAR = 40
 def tidy_listings(page: Node) -> None:
     for element in page.select(_DISGUISED):
         _unmask(element)
+    _join_typed_lines(page)
     previous: Element | None = None
-    for listing in page.select("pre, .cm-content"):
+    for listing in page.select("pre, .cm-content, .ace_content"):
         text = listing.text
         if _NOTEBOOK_PROMPT.fullmatch(text) or (previous is not None and _is_theme_copy(listing, previous)):
             listing.extract()
+        elif _is_directory(listing):
+            listing.tag = "div"
+            for link in listing.select("a[href]"):
+                link.insert_before(Element("br"))
         elif not _is_count(text.split()):
             previous = listing
+            _mark_removed_words(listing)
             _drop_title_bar(listing)
             _drop_number_column(listing)
 
@@ -45,9 +53,54 @@ def _unmask(element: Element) -> None:
         # One that holds paragraphs is the article again, for republishing.
         if drawn or "\n" not in element.text.strip() or "</p>" in element.text or element.closest("form"):
             return
-    elif not (_PRESERVES_SPACE.search(style) and _MONOSPACE.search(style)) or element.select_one("pre"):
+    elif element.select_one("pre") or (
+        style and not (_PRESERVES_SPACE.search(style) and _MONOSPACE.search(style))
+    ):
         return
     element.tag = "pre"
+
+
+def _join_typed_lines(page: Node) -> None:
+    """Rich-text editors make code a run of paragraphs in a fixed-width font."""
+    runs: list[list[Element]] = []
+    for typed in page.select(_TYPED):
+        line = typed.parent
+        if (
+            not isinstance(line, Element)
+            or len(elements(line, 4)) != 1
+            or line.text.strip() != typed.text.strip()
+        ):
+            continue
+        if runs and element_before(line) == runs[-1][-1]:
+            runs[-1].append(line)
+        else:
+            runs.append([line])
+    for run in runs:
+        lines = [line.text.strip("\n") for line in run]
+        if len(run) > 1 and any(map(_LOOKS_LIKE_CODE.search, lines)) and run[0].closest("pre") is None:
+            listing = Element("pre")
+            run[0].insert_before(listing)
+            for line in run:
+                listing.append(Element("div", None, list(elements(line))))
+                line.extract()
+
+
+def _is_directory(listing: Element) -> bool:
+    """A server's file list is preformatted, but its links are what it says."""
+    heading = element_before(listing)
+    if heading is not None and heading.tag == "hr":
+        heading = element_before(heading)
+    return heading is not None and heading.tag == "h1" and heading.text.startswith("Index of /")
+
+
+def _mark_removed_words(listing: Element) -> None:
+    """As git's word diff does. Unmarked, the old and the new would run together as one piece of code."""
+    removed = listing.select("del")
+    if removed and not all(words.text.startswith("-") for words in removed):
+        for words in listing.select("del, ins"):
+            opening, closing = ("[-", "-]") if words.tag == "del" else ("{+", "+}")
+            words.insert(0, Text(opening))
+            words.append(Text(closing))
 
 
 def _is_theme_copy(listing: Element, previous: Element) -> bool:
@@ -111,7 +164,7 @@ def _counts_lines(column: Element, listing: Element) -> bool:
         return False
     classes = column.attr("class") or ""
     if (
-        column.tag == "td"
+        (column.tag == "td" and element_before(column) is None and column.select_one("pre, code") is not None)
         or class_hints(classes) & GUTTER
         or column.attr("aria-hidden") == "true"
         or _SET_APART.search(f"{classes} {column.attr('style', '')}")

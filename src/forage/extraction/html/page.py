@@ -1,6 +1,6 @@
 """From a parsed tree to the blocks that a visitor could read."""
 
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import turbohtml
@@ -16,35 +16,37 @@ from forage.extraction.html.maths import replace_formulas
 from forage.extraction.html.metadata import Metadata, read_metadata
 from forage.extraction.html.parsing import parse
 from forage.extraction.html.recovery import place_streamed, shipped_html, state_holders
+from forage.extraction.html.shells import NEEDS_SCRIPTS, is_shell, shell_error
+from forage.extraction.html.stand_ins import spell_out
 from forage.extraction.html.tabs import label_panels
 from forage.extraction.html.walk import walk
-from forage.extraction.html.walls import shell_error, wall_error, wall_name
+from forage.extraction.html.walls import wall_error, wall_name
 
 _NEVER_TEXT = (
     "head, title, script, style, template, svg, canvas, iframe, object, embed, audio, video, select,"
     " datalist, textarea, noembed, noframes, rp, rt, map"
 )
-_MOUNTS = (
-    "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root, #main-app, app-root,"
-    " [data-reactroot], [ng-app], [ng-view], #swagger-ui, redoc, #redoc, flt-glass-pane"
-)
-_LOADING = re.compile(r"(?:loading|please wait|加载中|正在加载|読み込み中|загрузка)\b.{0,30}", re.I)
 # With less text than this, a page's scripts are searched for its content.
 _THIN = 500
-_EMPTY = 150
-_LONGEST_NOTICE = 300
+# With less than this, content that waits hidden for a script is shown.
+_BARE = 150
+_SHORT_NOTICE, _LONG_NOTICE = 300, 700
+_FROM_SCRIPTS = (
+    "The text was recovered from data in the page's scripts, so parts drawn by them may be missing."
+)
+_REVEALED = "The page hides this text until its scripts run, so it may differ from what a visitor sees."
 
 
 @dataclass(frozen=True)
 class Page:
-    """`chrome` marks the blocks in site-wide landmarks. `recovered` means the text came out of scripts."""
+    """`chrome` marks the blocks in site-wide landmarks."""
 
     layout: Layout
     chrome: list[bool]
     metadata: Metadata
     url: str
     base: str
-    recovered: bool = False
+    notes: tuple[str, ...] = ()
 
     def links(self) -> Links:
         return Links(self.url, self.base)
@@ -55,9 +57,10 @@ def text_size(text: str) -> int:
     return len(text) if text.isascii() else len(text) + 2 * sum(character >= "\u2e80" for character in text)
 
 
-def visible_layout(tree: turbohtml.Document) -> Layout:
-    """Changes `tree`."""
+def visible_layout(tree: turbohtml.Document, *, reveal: bool = False) -> Layout:
+    """Changes `tree`. With `reveal`, hidden elements that hold a whole article stay."""
     replace_formulas(tree)
+    spell_out(tree)
     unseen = hidden_by_style_sheets(tree)
     canvas = "" if tree.select_one("style, link, script") else "white"
     for shadow in tree.select("template[shadowrootmode]"):
@@ -65,17 +68,19 @@ def visible_layout(tree: turbohtml.Document) -> Layout:
     tidy_listings(tree)
     tree.remove(_NEVER_TEXT)
     for fallback in tree.select("noscript"):
-        text = fallback.text.strip()
-        if (
-            text
-            and len(text) < _LONGEST_NOTICE
-            and ("script" in text.lower() or not fallback.select_one("p, pre"))
-        ):
+        if _is_notice(fallback):
             fallback.extract()
     label_panels(tree)
-    drop_hidden(tree, unseen, canvas)
+    drop_hidden(tree, unseen, canvas, reveal=reveal)
     tidy_grids(tree)
     return walk(tree.select_one("body") or Element("body"))
+
+
+def _is_notice(fallback: Element) -> bool:
+    text = fallback.text.strip()
+    if len(text) >= _SHORT_NOTICE:
+        return len(text) < _LONG_NOTICE and NEEDS_SCRIPTS.search(text) is not None
+    return bool(text) and ("script" in text.lower() or not fallback.select_one("p, pre"))
 
 
 def _chrome(layout: Layout) -> list[bool]:
@@ -113,49 +118,26 @@ def read_page(data: bytes | str, url: str | None, content_type: str | None) -> P
     except ValueError:
         base = url
     place_streamed(tree)
-    scripts = list(tree.iter_elements("script"))
-    asks_for_scripts = any("javascript" in notice.text.lower() for notice in tree.iter_elements("noscript"))
-    holders = state_holders(tree)
+    scripts, holders = list(tree.iter_elements("script")), state_holders(tree)
+    asks = any("javascript" in notice.text.lower() for notice in tree.iter_elements("noscript"))
     layout = visible_layout(tree)
     chrome = _chrome(layout)
     size = own_size(layout, chrome, _THIN)
-    if size < _THIN and scripts:
+    if size >= _THIN:
+        return Page(layout, chrome, metadata, url, base)
+
+    def other_versions() -> Iterator[tuple[Layout, str]]:
         for html in filter(None, shipped_html(holders, scripts, metadata)):
-            shipped = visible_layout(parse(html))
-            shipped_chrome = _chrome(shipped)
-            if own_size(shipped, shipped_chrome, 4 * _THIN) > 2 * size + 40:
-                return Page(shipped, shipped_chrome, metadata, url, base, recovered=True)
-    if size < _EMPTY and _is_shell(tree, layout, chrome, scripts, asks_for_scripts):
+            yield visible_layout(parse(html)), _FROM_SCRIPTS
+        if size < _BARE:
+            yield visible_layout(parse(data, content_type), reveal=True), _REVEALED
+
+    scripted = any("json" not in (script.attr("type") or "") for script in scripts)
+    for version, note in other_versions() if scripts else ():
+        landmarks = _chrome(version)
+        if own_size(version, landmarks, 4 * _THIN) > 2 * size + 40:
+            return Page(version, landmarks, metadata, url, base, (note,))
+    own = [block for block, in_chrome in zip(layout.blocks, chrome, strict=True) if not in_chrome]
+    if is_shell(tree, layout, own, scripted=scripted, asks=asks, summary=metadata.description):
         raise shell_error()
     return Page(layout, chrome, metadata, url, base)
-
-
-def _is_shell(
-    tree: turbohtml.Document,
-    layout: Layout,
-    chrome: list[bool],
-    scripts: list[Element],
-    asks_for_scripts: bool,
-) -> bool:
-    if not asks_for_scripts and not any("json" not in (script.attr("type") or "") for script in scripts):
-        return False
-    own = [block for block, in_chrome in zip(layout.blocks, chrome, strict=True) if not in_chrome]
-    if all(
-        _LOADING.fullmatch(block.text)
-        or re.search("enable.*javascript|javascript.*(?:required|enable|disabled)", block.text, re.I)
-        for block in own
-    ):
-        return (
-            bool(own)
-            or (
-                not layout.figures
-                and not any(
-                    block.box.tag == "p" and not block.linked and "©" not in block.text
-                    for block in layout.blocks
-                )
-            )
-            or bool(tree.select_one(_MOUNTS))
-        )
-    if any(block.box.tag in ("p", "pre", "table") for block in own):
-        return False
-    return any(not mount.text.strip() for mount in tree.select(_MOUNTS))

@@ -5,6 +5,7 @@ import re
 import turbohtml
 import turbohtml.detect  # Registers the whatwg-* codecs.
 
+_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|div|span)(\s[^<>]*)?/>")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
 
 
@@ -26,6 +27,10 @@ def _tree(data: bytes | str, content_type: str | None) -> turbohtml.Document:
 
 def parse(data: bytes | str, content_type: str | None = None) -> turbohtml.Document:
     """The tree that a browser builds, with the markup inside `noscript` parsed too."""
+    if "xhtml" in (content_type or ""):
+        # Only in XML does `<script/>` end the script; as HTML it would swallow the page.
+        text = data if isinstance(data, str) else decode_text(data, content_type, html=True)
+        data = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
     tree = _tree(data, content_type)
     for fallback in tree.select("noscript"):
         markup = fallback.text

@@ -10,6 +10,7 @@ from forage.extraction.html.grids import has_listing_of_lines
 from forage.extraction.html.hints import GUTTER, POST_BODY, class_hints
 
 MOST_COLUMNS = 100
+_NEVER_IN_DATA = "table, h1, form, article, [id^=post_message_], [id^=postmessage_]"
 _LONGEST_REPEAT = 80
 _LONGEST_CELL = 1500
 
@@ -28,7 +29,7 @@ def _rows(table: Element) -> Iterator[list[Element]]:
 
 def purpose(table: Element) -> Literal["data", "code", "layout"]:
     """A table is layout when a grid of one-line cells would lose what it holds."""
-    if table.attr("role") in ("presentation", "none") or table.select_one("table, h1, form, article"):
+    if table.attr("role") in ("presentation", "none") or table.select_one(_NEVER_IN_DATA):
         return "layout"
     rows = list(_rows(table))
     if not rows:
@@ -40,7 +41,7 @@ def purpose(table: Element) -> Literal["data", "code", "layout"]:
     if has_listing_of_lines(table):
         return "layout"
     if (
-        max(map(len, rows)) < 2
+        (max(map(len, rows)) < 2 and (rows[0][0].tag != "th" or table.select_one("p, pre, div")))
         or (len(rows) < 2 and not headed)
         or (listings and len(rows) < 3 and not headed)
     ):
@@ -122,7 +123,7 @@ def table_markdown(table: Element, render: Callable[[Element], str]) -> str:
     """`render` gives a cell's Markdown on one line."""
     rows = list(_rows(table))
     above = [render(caption) for caption in _children(table, "caption")]
-    if len(rows) > 2 and len(rows[0]) == 1:
+    if len(rows) > 2 and len(rows[0]) == 1 < max(map(len, rows)):
         above.append(render(rows.pop(0)[0]))
     heads = _head_count(rows)
     grid = _grid(rows, render, heads)

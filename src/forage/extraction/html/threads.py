@@ -69,8 +69,10 @@ def _is_body(box: Box) -> bool:
     if box.hints & hints.POST_BODY or ("_" in box.names and _BODY_ID.search(box.names)):
         return True
     parent = box.parent
-    if box.names not in ("content", "md") or parent is None:
+    if box.names not in ("content", "md", "wiki") or parent is None:
         return False
+    if "journal" in (parent.parent or parent).names:
+        return True
     return bool((parent.hints | (parent.parent or parent).hints) & hints.POST_BODY)
 
 

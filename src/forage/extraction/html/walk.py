@@ -205,7 +205,14 @@ class _Walk:
         """Deals with a break, an image or a control. True if its children are to be read."""
         pieces, styles = self.pieces, self.styles
         if tag == "button":
-            # The title of an accordion is a button; every other button is a control.
+            # A button is a control, unless it is a word in a sentence or the title of an accordion.
+            if (
+                pieces
+                and box.tag in ("p", "li")
+                and type(after := node.next_sibling) is Text
+                and after.data.strip()
+            ):
+                return True
             return (self.titled is not None and not pieces) or (
                 node.attr("aria-expanded") is not None
                 and node.attr("aria-haspopup") is None

@@ -8,8 +8,9 @@ import re
 
 import turbohtml
 
-from forage.core.errors import ForageError
+from forage.core.errors import ForageError, NeedsLogin
 
+LOGIN, RATE_LIMIT = "a login form", "a rate limit"
 _MOST_TEXT = 1500
 # Marks that ordinary pages carry too (a sensor script, a form's CAPTCHA) need a nearly empty page.
 _MOST_TEXT_WHEN_UNSURE = 400
@@ -26,7 +27,9 @@ _SURE = {
     "an Imperva challenge": (
         "iframe[src*='_Incapsula_Resource'], #distil_ident_block, #distilIdentificationBlock"
     ),
-    "an Anubis challenge": "script#anubis_challenge, script[src*='/.within.website/x/cmd/anubis/']",
+    "an Anubis challenge": "script#anubis_challenge, [src*='/.within.website/x/cmd/anubis/']",
+    "a go-away challenge": "script[src*='/go-away/'][src*=challenge]",
+    "an Imunify challenge": "form#wsidchk-form",
     "a DDoS-Guard challenge": "script[src*='/.well-known/ddos-guard/js-challenge'], #ddg-captcha",
     "a Sucuri block page": "link[href*='sucuri.net/'][href*='block']",
     "Google's CAPTCHA": "form#captcha-form, form[action*='/sorry/']",
@@ -50,6 +53,7 @@ _SURE_SCRIPTS = {
     "a Vercel checkpoint": re.compile(r"/\.well-known/vercel/security/"),
     "a Sucuri challenge": re.compile(r"sucuri_cloudproxy_js"),
     "a Kasada challenge": re.compile(r"window\.KPSDK\s*=\s*\{\};\s*KPSDK\.now"),
+    "a proof-of-work challenge": re.compile(r"\bPOW_CHALLENGE\b"),
     "Reddit's JavaScript challenge": re.compile(r"\bjs_challenge\b"),
 }
 _WIDGETS = (
@@ -57,6 +61,9 @@ _WIDGETS = (
     " #captcha, .captcha, #captcha-container, iframe[src*=captcha], img[src*=captcha], form[action*=captcha]"
 )
 _FIELDS = "textarea:not([name*=captcha]), input[type=password], input[type=email]"
+_LOGIN_FIELDS = "form input[type=password], form input[type=email]"
+_LOGIN_TITLE = re.compile(r"\b(?:sign[ -]?in|log[ -]?in|anmeld|connexion|вход)|登录|ログイン")
+_ABOUT_BOTS = re.compile(r"captcha|bot|human|verif|secur|moment|check|бот|провер|验证|確認", re.I)
 # A whole title, and words that the page must hold beside it.
 _TITLES = {
     "a Cloudflare challenge": (r"just a moment(?:\.\.\.|…)", ""),
@@ -69,11 +76,15 @@ _TITLES = {
     "a Fastly challenge": (r"client challenge", r"javascript|browser"),
     "an F5 block page": (r"request rejected", r"support id"),
     "a CloudFront block page": (r"error: the request could not be satisfied", r"request blocked"),
+    RATE_LIMIT: (r"(?:429\W*)?too many requests|rate limit(?:ed| exceeded).{0,20}", r"wait|later|again"),
+    "a consent wall": (r"before you continue.{0,30}", r"cookies"),
+    "a bot check": (r".{0,10}(?:安全验证|人机验证)|(?:вы не робот|ой)\W*|one moment, please\W*", ""),
     "Reddit's block page": (r"blocked|reddit.*|", r"blocked by network security|due to a network policy"),
 }
 _ASKS_FOR_A_HUMAN = re.compile(
     r"(?:verify(?:ing)?|confirm|prove)(?: that)? you(?: are|.re) (?:a |not a )?(?:human|robot|bot)\b"
-    r"|checking (?:your browser|if the site connection is secure)|are you a (?:robot|human)\?",
+    r"|checking (?:your browser|if the site connection is secure)|are you a (?:robot|human)\?"
+    r"|request is being verified|checking you are not a bot|完成验证|请完成.{0,6}验证|что вы не робот",
     re.I,
 )
 _NOT_TEXT = frozenset({"script", "style", "template", "svg", "head"})
@@ -125,7 +136,10 @@ def wall_name(page: turbohtml.Document) -> str:
             return name
     if len(text) > _MOST_TEXT_WHEN_UNSURE or page.select_one("pre, article"):
         return ""
-    if page.select_one(_WIDGETS) and not page.select_one(_FIELDS):
+    if _LOGIN_TITLE.search(title) and page.select_one(_LOGIN_FIELDS):
+        return LOGIN
+    is_named_otherwise = page.select_one("h1") is not None and not _ABOUT_BOTS.search(f"{title} {text}")
+    if page.select_one(_WIDGETS) and not page.select_one(_FIELDS) and not is_named_otherwise:
         return "a CAPTCHA"
     if not text and page.select_one("script[src*='_Incapsula_Resource']") and not page.select_one("body *"):
         return "an Imperva challenge"
@@ -135,18 +149,15 @@ def wall_name(page: turbohtml.Document) -> str:
 
 
 def wall_error(name: str) -> ForageError:
+    if name == LOGIN:
+        return NeedsLogin(
+            "blocked", "The site sent a login form instead of the page.", "Use a public source."
+        )
+    if name == RATE_LIMIT:
+        return ForageError("quota", "The site says that it got too many requests.", "Try again later.")
     # None of the wall's own text is repeated: some print the user's IP address.
     return ForageError(
         "blocked",
         f"The site answered with a bot wall ({name}) instead of the page.",
         hint="Look for another copy (an API, a repository, a mirror), or save the page from a browser.",
-    )
-
-
-def shell_error() -> ForageError:
-    return ForageError(
-        "blocked",
-        "The page is an empty script shell: its content is drawn by JavaScript, which forage does not run.",
-        hint="Look for the same content as Markdown (llms.txt, the repository, an API), or save the page "
-        "from a browser.",
     )

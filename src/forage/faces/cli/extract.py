@@ -51,6 +51,8 @@ def extract(
     from forage.extraction import formats
 
     content_type = content_type or _TYPES.get(Path(file).suffix.lower())
+    if not content_type and formats.is_source_name(file):
+        content_type = "text/x-source"
     document = formats.extract(data, url, content_type, mode=mode or "main")
     text = _part(document, url or file, focus or "", max_chars) if focus or max_chars else document.markdown
     if as_json:

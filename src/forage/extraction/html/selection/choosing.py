@@ -45,6 +45,7 @@ def choose(page: Page, model: "Model | None" = None) -> Selection:
     posts = choice.follow_thread(find_posts(page.layout))
     choice.keep_listings()
     choice.close_gaps()
+    choice.keep_twins()
     choice.keep_units_whole()
     choice.keep_notes()
     choice.keep_headings()

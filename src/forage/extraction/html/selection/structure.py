@@ -1,5 +1,6 @@
 """Where the page's structure overrules the scores of single blocks."""
 
+import re
 from itertools import accumulate, pairwise
 
 from forage.extraction.html import hints
@@ -8,8 +9,9 @@ from forage.extraction.html.threads import Post
 
 _WHOLE_TAGS = frozenset({"ul", "ol", "dl", "details", "blockquote"})
 _WHOLE_HINTS = hints.CALLOUT | hints.TAB
-_PROSE_TAGS = frozenset({"p", "li", "dd", "dt", "blockquote", "summary"})
+_PROSE_TAGS = frozenset({"p", "li", "dd", "dt", "blockquote", "summary", "td"})
 _TITLES = (Kind.HEADING, Kind.LABEL, Kind.SIGNATURE)
+_DIGITS = re.compile(r"\d+")
 _LONGEST_GAP = 12
 # With this many listings a page is a manual, where a lost step costs more than a stray line.
 _MANUAL = 3
@@ -52,7 +54,9 @@ class Choice:
         # An article above its comments is marked up like a post too, but unlike any other.
         is_article = bool(posts) and shares[0] > 0.8 and posts[0].style not in {p.style for p in posts[1:]}
         is_thread = sum(shares) > 0.5 and not is_article
-        shown = [post for post, share in zip(posts, shares, strict=True) if is_thread or share][is_article:]
+        replies = list(zip(posts, shares, strict=True))[is_article:]
+        most_are_kept = 2 * sum(share > 0 for _, share in replies) >= len(replies)
+        shown = [post for post, share in replies if is_thread or most_are_kept or share]
         done = 0
         for post in shown:
             start, done = max(done, post.whole.start), max(done, post.whole.end)
@@ -96,6 +100,25 @@ class Choice:
                 at_edge = index > kept[-1] or self._is_link(index)
                 if self.allowed[index] and self.chances[index] > (_AT_EDGE if at_edge else _IN_MANUAL):
                     self.keep[index] = True
+
+    def keep_twins(self) -> None:
+        """A short paragraph stays when most of those in the very same markup do: it is a short post."""
+        twins: dict[tuple[str, ...], list[int]] = {}
+        for index, block in enumerate(self.blocks):
+            if (
+                block.box.tag == "p"
+                and not block.linked
+                and self.allowed[index]
+                and (outer := block.box.parent)
+            ):
+                names = (block.box.names, outer.names, (outer.parent or outer).names)
+                if outer.names and outer.end - outer.start < _LONGEST_GAP:
+                    twins.setdefault(tuple(_DIGITS.sub("", name) for name in names), []).append(index)
+        for group in twins.values():
+            kept = [index for index in group if self.keep[index]]
+            if len(kept) > 1 and 2 * len(kept) >= len(group):
+                for index in group:
+                    self.keep[index] = self.keep[index] or self.chances[index] > _IN_FLOW
 
     def _belongs(self, index: int, before: int, after: int, in_manual: bool) -> bool:
         block = self.blocks[index]
