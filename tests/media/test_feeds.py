@@ -121,3 +121,16 @@ def test_a_damaged_feed_gives_a_document_or_our_error(at, junk, lost):
 
 def test_an_item_inside_an_entry_is_no_entry():
     assert read(RSS.replace("</item>", "<item><title>Inner</title></item></item>")).markdown == EXPECTED
+
+
+LISTING = "<p>Do:</p><pre class='x'><code>if a &lt; 1:\n    <b>b</b>()\n</code></pre><p>Done.</p>"
+
+
+@pytest.mark.parametrize(("kind", "content"), [("html", html.escape(LISTING)), ("xhtml", LISTING)])
+def test_an_entrys_code_keeps_its_lines_or_is_left_out(kind, content):
+    feed = f'<feed xmlns="http://www.w3.org/2005/Atom"><entry><title>v2</title><content type="{kind}">'
+    feed += f"{content}</content></entry></feed>"
+    assert read(feed).markdown == "## v2\n\nDo:\n\n```\nif a < 1:\n    b()\n```\n\nDone.\n"
+    long = read(feed.replace("()", "()\n    c()" * 200))
+    assert long.markdown == "## v2\n\nDo:\n"
+    assert "cut short" in long.notes[0]

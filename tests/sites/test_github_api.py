@@ -35,18 +35,17 @@ PULL = ISSUE | {
 
 async def test_file_arrives_exactly_without_api_or_token(sites, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", TOKEN)
-    text = CODE.replace("\f", "")
-    sites.reply(f"{RAW}/feat/x/src/a b.py", text)
+    sites.reply(f"{RAW}/feat/x/src/a b.py", CODE)
 
     page = await sites.fetch(f"{REPO}/blob/feat/x/src/a%20b.py")
 
-    assert page.markdown == f"````python\n{text}````"
+    assert page.markdown == f"````python\n{CODE}````"
     assert [request.headers["Authorization"] for request in sites.requests] == [None]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 async def test_lines_are_the_same_however_the_file_was_saved(sites, encoding):
-    sites.reply(f"{RAW}/main/a.py", CODE.replace("\n", "\r\n").encode(encoding))
+    sites.reply(f"{RAW}/main/a.py", ("\a" + CODE).replace("\n", "\r\n").encode(encoding))
 
     page = await sites.fetch(f"{REPO}/blob/main/a.py#L8-L99")
 

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forage.readers._markdown import Writer, fenced, nested
+from forage.extraction.fences import fenced
+from forage.readers._markdown import Writer, nested
 from forage.readers.github.address import Address, line_range, parse
 from forage.readers.github.tree import draw
 

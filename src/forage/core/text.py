@@ -2,11 +2,11 @@
 
 import re
 
-# C0 and C1 controls except tab and newline, bidirectional overrides, lone surrogates, and the
-# invisible "tag" letters that can spell out instructions.
+# C0 and C1 controls except tab, newline and form feed, bidirectional overrides, lone surrogates, and
+# the invisible "tag" letters that can spell out instructions.
 _UNSAFE = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]"
-    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
+    r"|[\x00-\x08\x0b\x0d-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
 )
 
 

@@ -9,12 +9,16 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from forage.core import Document, ForageError, one_line, printable
+from forage.extraction.fences import fenced
 
 SUMMARY_CHARS = 600
 
 _PROLOG = re.compile(r"(?:[\s\ufeff]|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+", re.DOTALL)
 _ROOT = re.compile(r"<(?:rss[\s>]|feed\s[^>]*/(?:2005/Atom|atom/ns)|rdf:RDF\s[^>]*purl\.org/rss/)")
 _AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:#?\w{1,32};)?", re.DOTALL)
+_PRE_EDGE = re.compile(r"</?pre(?:\s[^<>]*)?>", re.I)
+# A control character, which the feed's own text has lost by then.
+_CODE = "\x01"
 _BLOCKS = re.compile(r"p|div|br|li|h\d|tr|td|th|pre|blockquote")
 
 
@@ -43,8 +47,11 @@ def feed_document(data: bytes, url: str | None = None) -> Document:
     blocks = [f"# {title}" if title else "", _paragraph(_field(channel, "description", "subtitle"))]
     shortened = False
     for entry in entries:
-        summary = _field(entry, "description", "summary", "content:encoded", "content", "media:description")
-        shortened |= len(summary) > SUMMARY_CHARS
+        body = _marked_field(
+            entry, "description", "summary", "content:encoded", "content", "media:description"
+        )
+        summary, cut = _summary(body)
+        shortened |= cut
         facts = (
             _address(url, root, entry, _link(entry)),
             _day(_field(entry, "published", "pubDate", "dc:date", "updated")),
@@ -52,9 +59,9 @@ def feed_document(data: bytes, url: str | None = None) -> Document:
             *(_address(url, root, entry, file.get("url", "")) for file in entry.findall("enclosure")[:1]),
         )
         blocks += [
-            f"## {one_line(_field(entry, 'title')) or one_line(summary, 60) or 'Untitled'}",
+            f"## {one_line(_field(entry, 'title')) or one_line(body, 60) or 'Untitled'}",
             _paragraph(" · ".join(filter(None, facts))),
-            _paragraph(one_line(summary, SUMMARY_CHARS)),
+            *summary,
         ]
     notes = [] if entries else ["The feed has no entries."]
     if not whole:
@@ -77,7 +84,7 @@ def _parse(data: bytes) -> tuple[Element, bool]:
     parser.CharacterDataHandler = builder.data
     try:
         # Without the prolog no entity is defined, so none can expand.
-        parser.Parse(_AMPERSAND.sub(_as_xml, _from_root(text)), True)
+        parser.Parse(_AMPERSAND.sub(_as_xml, _from_root(text)).replace("\f", " "), True)
         whole = True
     except expat.ExpatError as error:
         whole = error.code == expat.errors.codes[expat.errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT]
@@ -91,24 +98,51 @@ def _as_xml(found: re.Match[str]) -> str:
 
 def _field(parent: Element, *names: str) -> str:
     """The first of these that has text, as one line without markup."""
+    return _flat(_marked_field(parent, *names))
+
+
+def _flat(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def _marked_field(parent: Element, *names: str) -> str:
     for name in names:
         for holder in (parent, *(child for child in parent if child.tag in ("author", "media:group"))):
-            if text := next(filter(None, (_text(child) for child in holder if child.tag == name)), ""):
+            if text := next(filter(_flat, (_text(child) for child in holder if child.tag == name)), ""):
                 return text
     return ""
 
 
 def _text(element: Element) -> str:
+    """Without markup, and with `_CODE` at both ends of each listing."""
     for inner in element.iter():
         if _BLOCKS.fullmatch(inner.tag):
-            inner.tail = f" {inner.tail or ''}"
+            inner.tail = "\n" + (inner.tail or "")
+        if inner.tag == "pre":
+            inner.text, inner.tail = f"{_CODE}{inner.text or ''}", f"{_CODE}{inner.tail}"
     text = "".join(element.itertext())
     # Atom says what is HTML. RSS does not: a description usually is, and a title may well hold `Vec<T>`.
     if element.get("type") in ("html", "text/html") or element.tag in ("description", "content:encoded"):
         from turbohtml import parse_fragment
 
-        text = parse_fragment(text).to_text()
-    return " ".join(printable(text).split())
+        text = parse_fragment(_PRE_EDGE.sub(rf"\g<0>{_CODE}", text)).to_text()
+    return text
+
+
+def _summary(body: str) -> tuple[list[str], bool]:
+    """The opening blocks, and whether that leaves something out. A listing is shown whole or not at all."""
+    blocks: list[str] = []
+    room = SUMMARY_CHARS
+    for number, part in enumerate(body.split(_CODE)):
+        is_code = number % 2
+        if not (text := part.strip("\n") if is_code else _flat(part)).strip():
+            continue
+        if len(text) > room and (is_code or room < 2):
+            return blocks, True
+        blocks.append(fenced(text) if is_code else _paragraph(one_line(text, room)))
+        if (room := room - len(text)) < 0:
+            return blocks, True
+    return blocks, False
 
 
 def _paragraph(text: str) -> str:

@@ -13,16 +13,6 @@ _COMMENT = re.compile(r" {0,3}<!--")
 _RAW_CODE = re.compile(r" {0,3}<pre[\s>]", re.I)
 
 
-def fenced(code: str, language: str = "") -> str:
-    """`code` exactly, in a fence that nothing inside it can close."""
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
-    body = printable(code).removesuffix("\n")
-    # Removing a control character can join two runs of backticks.
-    while fence in body:
-        fence += "`"
-    return f"{fence}{language if re.fullmatch(r'[A-Za-z0-9+#-]{1,20}', language) else ''}\n{body}\n{fence}"
-
-
 def code_span(text: str) -> str:
     line = one_line(text, 1000)
     marks = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))

@@ -5,7 +5,8 @@ from typing import Any
 
 from forage.core import Document, Reading, Target
 from forage.core.text import counted
-from forage.readers._markdown import Writer, code_span, facts, fenced
+from forage.extraction.fences import fenced
+from forage.readers._markdown import Writer, code_span, facts
 from forage.readers._replies import compose
 from forage.readers.github.address import Address
 from forage.readers.github.api import Api, page_range

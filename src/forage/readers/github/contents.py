@@ -1,29 +1,17 @@
 """A file's bytes as Markdown."""
 
 import json
-import posixpath
 import re
 from typing import Any
 
 from forage.core import ForageError
+from forage.extraction.fences import fenced
 from forage.extraction.html import decode_text
-from forage.readers._markdown import fenced, nested
+from forage.readers._markdown import nested
 
 MARKDOWN = re.compile(r"\.(?:md|markdown|mdx)$", re.I)
 
-# Where the ending is not itself a name that highlighters know.
-_LANGUAGES = {
-    "py": "python", "pyi": "python", "rs": "rust", "rb": "ruby", "js": "javascript", "mjs": "javascript",
-    "cjs": "javascript", "ts": "typescript", "mts": "typescript", "h": "c", "cc": "cpp", "hpp": "cpp",
-    "cs": "csharp", "kt": "kotlin", "yml": "yaml", "md": "markdown", "ipynb": "json", "patch": "diff",
-    "txt": "", "lock": "", "dockerfile": "dockerfile", "makefile": "makefile",
-}  # fmt: skip
 _MAX_OUTPUT = 2000
-
-
-def language(path: str) -> str:
-    _, dot, ending = posixpath.basename(path).lower().lstrip(".").rpartition(".")
-    return _LANGUAGES.get(ending, ending if dot else "")
 
 
 def decode(data: bytes) -> str:

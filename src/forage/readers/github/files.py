@@ -8,13 +8,13 @@ from urllib.parse import parse_qs, quote, urlsplit
 from forage.core import Document, ForageError, Reading, Target, one_line, printable
 from forage.core.http import TEXT_LIMIT
 from forage.core.text import counted
+from forage.extraction.fences import fenced, language
 from forage.extraction.pdf import MAX_BYTES as MAX_PDF_BYTES
 from forage.extraction.pdf import is_pdf
 from forage.readers._binary import read_binary
-from forage.readers._markdown import fenced
 from forage.readers.github.address import Address, OtherKind, line_range
 from forage.readers.github.api import Api
-from forage.readers.github.contents import MARKDOWN, language, notebook, text_of
+from forage.readers.github.contents import MARKDOWN, notebook, text_of
 from forage.readers.github.refs import resolve_with_api
 from forage.readers.github.settings import RAW
 

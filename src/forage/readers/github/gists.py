@@ -5,11 +5,12 @@ from typing import Any
 
 from forage.core import Document, ForageError, Reading, Target
 from forage.core.text import counted
-from forage.readers._markdown import Writer, code_span, facts, fenced, nested
+from forage.extraction.fences import fenced, language
+from forage.readers._markdown import Writer, code_span, facts, nested
 from forage.readers._replies import compose
 from forage.readers.github.address import Address
 from forage.readers.github.api import Api, page_range
-from forage.readers.github.contents import MARKDOWN, language, notebook, text_of
+from forage.readers.github.contents import MARKDOWN, notebook, text_of
 from forage.readers.github.posts import add_comment, day, login
 
 _MAX_DOWNLOADS = 10

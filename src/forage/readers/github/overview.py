@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 
 from forage.core import Document
-from forage.readers._markdown import Writer, code_span, facts, fenced, nested
+from forage.extraction.fences import fenced, language
+from forage.readers._markdown import Writer, code_span, facts, nested
 from forage.readers.github import tree
 from forage.readers.github.address import Address
-from forage.readers.github.contents import MARKDOWN, decode, language
+from forage.readers.github.contents import MARKDOWN, decode
 from forage.readers.github.refs import Place
 
 MAX_README = 1 << 20

@@ -6,7 +6,8 @@ from typing import Any
 
 from forage.core import Document, ForageError, Reading, Target
 from forage.core.text import counted
-from forage.readers._markdown import Writer, code_span, facts, fenced, nested
+from forage.extraction.fences import fenced
+from forage.readers._markdown import Writer, code_span, facts, nested
 from forage.readers.github.address import Address
 from forage.readers.github.api import Api, page_range
 from forage.readers.github.changes import add_diff
