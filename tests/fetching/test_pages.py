@@ -191,7 +191,7 @@ async def test_a_store_that_cannot_be_written_does_not_lose_the_page(client, web
     assert (page.id, page.path) == ("", "")
 
 
-@pytest.mark.parametrize("form", ["{}", " <http://{}> ", "@http://{}", "HTTP://{}"])
+@pytest.mark.parametrize("form", ["{}", " <http://{}> ", "@http://{}", "HTTP://{}", '"http://{}"', "`{}`"])
 async def test_addresses_as_they_are_typed(client, web, form):
     web.reply("/a", ARTICLE)
     assert (await client.fetch(form.format(f"127.0.0.1:{web.port}/a"))).url == web.url("/a")
@@ -221,3 +221,48 @@ async def test_a_timeout_names_the_setting_that_ran_out(client, web, configure, 
     configure({setting: 0.2})
     error = await failure(client.fetch(hanging(web, path)[0]))
     assert (error.kind, f"`{setting}`" in error.hint) == ("timeout", True)
+
+
+LONG = "".join(f"## Part {n}\n\n{f'Words of topic{n}. ' * 30}\n\n" for n in range(40))
+
+
+async def test_a_question_about_an_ordinary_page_is_its_focus(client, web):
+    page = await client.fetch(web.reply("/", LONG, type="text/markdown"), question="topic33", max_chars=1500)
+    assert "Words of topic33." in page.text
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        {"status": 302, "headers": {"Location": "/long#part-33"}},
+        {"headers": {"Refresh": "0; url=/long#part-33"}},
+        {"body": forwarding("/long#part-33")},
+    ],
+)
+async def test_the_place_that_a_redirect_points_at_is_shown(client, web, response):
+    web.reply("/long", LONG, type="text/markdown")
+    url = web.reply("/old", **response)
+    for fragment, shown in (("", "topic33."), ("", "topic33."), ("#part-20", "topic20.")):
+        assert shown in (await client.fetch(url + fragment, max_chars=1500)).text
+
+
+@pytest.mark.parametrize(
+    ("location", "form"), [("/login?next=/private", ""), ("/users/sign_in", "<input type=password>")]
+)
+async def test_a_redirect_to_a_login_is_a_wall(client, web, home, location, form):
+    web.reply("/*", ARTICLE + form)
+    error = await failure(client.fetch(web.redirect("/private", location)))
+    assert (error.kind, "login" in error.message, stored(home)) == ("blocked", True, [])
+
+
+async def test_a_redirect_to_a_page_about_logging_in_is_not(client, web):
+    web.reply("/docs/login", ARTICLE)
+    assert (await client.fetch(web.redirect("/docs/auth", "/docs/login"))).title == "Timeouts"
+
+
+@pytest.mark.parametrize(
+    "response", [{"json": {"error": "missing version"}}, {"body": "missing version\n", "type": "text/plain"}]
+)
+async def test_a_servers_short_explanation_is_quoted(client, web, response):
+    error = await failure(client.fetch(web.reply("/", status=400, **response)))
+    assert "HTTP 400: 'missing version'" in error.message

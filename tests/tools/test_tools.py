@@ -28,6 +28,10 @@ from tests.support.web import ARTICLE
         ("web_search", {"engine": "bing"}, {"backend": "bing"}),
         ("web_fetch", {"raw": True, "maxChars": 2000.0}, {"mode": "raw", "max_chars": 2000}),
         ("web_fetch", {"raw": False, "pages": 3}, {"pages": "3"}),
+        ("web_fetch", {"urls": ['["a", "b"]'], "max_chars": 0, "frames": 0}, {"urls": ["a", "b"]}),
+        ("web_fetch", {"url": ["a", "b"]}, {"urls": ["a", "b"]}),
+        ("web_search", {"query": ["a"], "read": False}, {"queries": ["a"], "read": 0}),
+        ("web_search", {"read": True}, {"read": 3}),
         ("web_fetch", {"prompt": "why"}, {"focus": "why", "question": "why"}),
     ],
 )
@@ -46,6 +50,8 @@ def test_arguments_as_models_and_predecessors_spell_them(tool, given, meant):
         ("web_fetch", {"url": "a.test", "mode": "all"}, "main, full, raw"),
         ("web_fetch", {"url": "a.test", "max_chars": float("inf")}, "whole number"),
         ("web_fetch", {"urls": ["a.test", "b.test"], "max_chars": 600}, "too small"),
+        ("web_fetch", {"url": "a.test", "section": "x"}, "belongs to web_read"),
+        ("web_fetch", {"url": "a.test", "format": "x"}, "Use one of: url"),
         ("web_browse", {}, "web_fetch"),
     ],
 )

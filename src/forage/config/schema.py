@@ -39,10 +39,10 @@ def spelled(word: str, names: Iterable[str]) -> str | None:
     return next((name for name in names if _plain(name) == wanted), None)
 
 
-def suggestion(word: str, names: Sequence[str]) -> str:
+def suggestion(word: str, names: Sequence[str], *, likeness: float = 0.5) -> str:
     from difflib import get_close_matches
 
-    close = get_close_matches(word.lower(), names, n=1, cutoff=0.5)
+    close = get_close_matches(word.lower(), names, n=1, cutoff=likeness)
     return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(names)}."
 
 

@@ -26,6 +26,7 @@ class Reply:
     body: bytes = field(repr=False)
     url: str
     service: str = "The server"
+    fragment: str = ""
 
     @property
     def text(self) -> str:

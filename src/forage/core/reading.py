@@ -33,7 +33,8 @@ class Target:
 class Reading:
     """A reader's result, before it is stored.
 
-    `url` is where it came from after redirects. `via` names the route in the reply, such as "GitHub API".
+    `url` is where it came from after redirects, and `fragment` the place that they pointed at.
+    `via` names the route in the reply, such as "GitHub API".
     `original` is a source file to keep beside the snapshot, with `original_suffix` such as ".pdf".
     A reading that has images, or is not `reusable`, is stored but never served in place of a fetch.
     """
@@ -46,6 +47,7 @@ class Reading:
     original_suffix: str = ""
     validators: Validators | None = None
     reusable: bool = True
+    fragment: str = ""
 
 
 class NotModified(Exception):
@@ -70,6 +72,8 @@ class Reader:
     reads_fragment: Callable[[Target], bool] | None = None
     # Clones, downloads and video models get `fetch.slow_timeout` in place of `fetch.timeout`.
     slow: bool = False
+    # Only such a reader is given a target's `timestamp`, `frames` and `question`.
+    watches_video: bool = False
 
 
 @dataclass(frozen=True)

@@ -13,20 +13,26 @@ from forage.extraction import formats, html, pdf
 from forage.readers._binary import read_binary
 from forage.readers.image import is_image
 from forage.system.statuses import status_error
-from forage.system.urls import parse_url
+from forage.system.urls import Url, parse_url
 
 _MARKDOWN_FIRST = "text/markdown, text/html;q=0.9, */*;q=0.7"
 # Some sites answer a request for Markdown with a few lines that only point at the page.
 _STUB_BYTES = 500
 _FORWARDING_PAGE_BYTES = 4096
 _FORWARDS = 3
-_META_REFRESH = re.compile(
-    r"""<meta(?=[^>]*http-equiv=["']?refresh)[^>]*content=["']\s*[0-5]\s*[;,]\s*url\s*=\s*'?([^"'>]+)""", re.I
+_REFRESH = r"""\s*[0-5]\s*[;,]\s*url\s*=\s*'?([^"'>]+)"""
+_META_REFRESH = re.compile(r"""<meta(?=[^>]*http-equiv=["']?refresh)[^>]*content=["']""" + _REFRESH, re.I)
+_LOGIN_ADDRESS = re.compile(
+    r"(?<![a-z])(?:log[-_]?[io]n|sign[-_]?in|sso|authorize|sessions?/new)(?![a-z])", re.I
 )
+_WAY_BACK = re.compile(r"(?:^|&)\w*(?:next|redirect|return|continue|destination|back_url)\w*=", re.I)
+_PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]*\btype=["']?password""", re.I)
 
 
 async def read_page(target: Target, ctx: Context) -> Reading:
     final, reply = await _follow_forwards(target, ctx)
+    if _was_sent_to_log_in(target.url, reply):
+        raise NeedsLogin("blocked", f"{reply.service} sent its login page instead.", "Use a public source.")
     reading = await _convert(reply, final, ctx)
     negotiated = reply.media_type in formats.MARKDOWN_TYPES and not re.search(r"\.mdx?(\?|$)", reply.url)
     if negotiated and target.mode == "main" and len(reply.body) < _STUB_BYTES:
@@ -36,6 +42,9 @@ async def read_page(target: Target, ctx: Context) -> Reading:
     if final.url != target.url:
         # They would be sent to the forwarding page, whose "not modified" says nothing about this one.
         reading = replace(reading, validators=None)
+    if fragment := reply.fragment or (final.fragment if final.url != target.url else ""):
+        # The store does not keep it, so a reuse would open at the top.
+        reading = replace(reading, fragment=fragment, reusable=False)
     if not reading.document.markdown.strip() and not reading.images:
         raise ForageError(
             "bad_reply", f"{reply.service} sent a page with no text.", "Check the URL, or try `mode: raw`."
@@ -49,7 +58,7 @@ async def _follow_forwards(target: Target, ctx: Context) -> tuple[Target, Reply]
         reply = await _get(target, ctx, markdown=target.mode == "main")
         if target.mode == "raw" or not (address := _forwards_to(reply)):
             return target, reply
-        target = replace(target, url=address, known=None)
+        target = replace(target, url=address.href, fragment=address.fragment, known=None)
     raise ForageError(
         "bad_reply",
         f"{reply.service} forwarded more than {_FORWARDS} times.",
@@ -88,17 +97,27 @@ def _size_limit(headers: Mapping[str, str], head: bytes) -> int:
     return TEXT_LIMIT
 
 
-def _forwards_to(reply: Reply) -> str | None:
-    """Static hosts cannot redirect, so moved docs leave a small page with a meta refresh."""
-    if len(reply.body) > _FORWARDING_PAGE_BYTES or reply.media_type != "text/html":
+def _forwards_to(reply: Reply) -> Url | None:
+    """Static hosts cannot redirect, so moved docs leave a small page that refreshes to another address."""
+    if len(reply.body) > _FORWARDING_PAGE_BYTES:
         return None
-    # Inside <noscript> it is a JavaScript wall's way out, not the page's new address.
-    match = _META_REFRESH.search(re.sub(r"(?is)<noscript.*?</noscript|<!--.*?-->", "", reply.text))
+    match = re.match(_REFRESH, reply.headers.get("refresh", ""), re.I)
+    if not match and reply.media_type == "text/html":
+        # Inside <noscript> it is a JavaScript wall's way out, not the page's new address.
+        match = _META_REFRESH.search(re.sub(r"(?is)<noscript.*?</noscript|<!--.*?-->", "", reply.text))
     try:
-        address = match and parse_url(unescape(match[1]), reply.url).href
+        address = parse_url(unescape(match[1]), reply.url) if match else None
     except ForageError:
         return None  # Such as a link that opens an app: the page itself is all there is to read.
-    return address if address != reply.url else None
+    return address if address and address.href != reply.url else None
+
+
+def _was_sent_to_log_in(asked: str, reply: Reply) -> bool:
+    """A page about logging in has such an address too, but no password field and no way back in its query."""
+    place, _, query = reply.url.partition("?")
+    if _LOGIN_ADDRESS.search(asked.partition("?")[0]) or not _LOGIN_ADDRESS.search(place):
+        return False
+    return bool(_WAY_BACK.search(query) or _PASSWORD_FIELD.search(reply.body))
 
 
 async def _convert(reply: Reply, target: Target, ctx: Context) -> Reading:

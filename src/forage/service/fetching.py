@@ -19,10 +19,11 @@ _UNCHANGED = "The page is unchanged since it was last fetched."
 
 @dataclass(frozen=True)
 class Obtained:
-    """A snapshot with no id could not be stored; a note says why."""
+    """A snapshot with no id could not be stored; a note says why. `question` is one that no reader heard."""
 
     snapshot: Snapshot
     fragment: str = ""
+    question: str = ""
     images: tuple[Image, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -49,7 +50,7 @@ async def present(call: Call, obtained: Obtained, *, focus: str = "", budget: in
     from forage.replies.pages import View, render_page
 
     snapshot = obtained.snapshot
-    view = View(focus=focus, fragment=obtained.fragment)
+    view = View(focus=focus or obtained.question, fragment=obtained.fragment)
     text = await call.offload(
         render_page, snapshot, view, budget=budget, calls=call.calls, notes=obtained.notes
     )
@@ -95,7 +96,7 @@ async def obtain(
     if target.path and special is None:
         raise not_media(target.path)
     reader = special[1] if special else None
-    if reader is None:
+    if not (reader and reader.watches_video):
         target = replace(target, timestamp="", frames=0, question="")
     reads_fragment = bool(reader and reader.reads_fragment and reader.reads_fragment(target))
     video = (target.timestamp, str(target.frames or ""), target.question)
@@ -106,7 +107,8 @@ async def obtain(
     hint = f"Try again, or the user can raise `fetch.{limit.name}`."
     async with call.deadline(call.config.get("fetch", limit), what, hint) as timed:
         obtained = await _reuse_or_read(timed, target, variant, special)
-    return replace(obtained, fragment="" if reads_fragment else unquote(target.fragment))
+    fragment = "" if reads_fragment else unquote(target.fragment or obtained.fragment)
+    return replace(obtained, fragment=fragment, question="" if target.question else question)
 
 
 async def _latest(call: Call, target: Target, variant: str) -> Latest | None:
@@ -163,10 +165,14 @@ def _keep(call: Call, target: Target, variant: str, reading: Reading, latest: La
         )
     except ForageError as error:
         unsaved = Snapshot("", reading.url or target.url, Path(), time.time(), document, 1, reading.via)
-        return Obtained(unsaved, images=reading.images, notes=(f"Not stored ({error.kind}): {error}",))
+        return Obtained(
+            unsaved, reading.fragment, images=reading.images, notes=(f"Not stored ({error.kind}): {error}",)
+        )
     # A snapshot keeps the notes of its first reading, but these are about this one.
     snapshot = replace(snapshot, document=replace(snapshot.document, notes=document.notes), via=reading.via)
-    return Obtained(snapshot, images=reading.images, notes=_change_notes(latest, snapshot, target))
+    return Obtained(
+        snapshot, reading.fragment, images=reading.images, notes=_change_notes(latest, snapshot, target)
+    )
 
 
 def _change_notes(latest: Latest | None, snapshot: Snapshot, target: Target) -> tuple[str, ...]:

@@ -17,8 +17,10 @@ _MEDIA_NAME = re.compile(r"[^/]*\.(pdf|mp4|m4v|webm|mkv|avi|mpe?g)", re.I)
 
 def locate(call: Call, typed: str) -> Target:
     """Raises `refused` for an address that the policy bars on sight, whether or not it is stored."""
-    # Models copy pi's @path mentions and Markdown's <url> brackets.
+    # Models copy pi's @path mentions, quotes and Markdown's <url> brackets.
     text = typed.strip().removeprefix("@").removeprefix("<").removesuffix(">")
+    if quoted := re.fullmatch(r"([\"'`])(.*)\1", text):
+        text = quoted[2]
     if not text or "\0" in text:
         raise ForageError(
             "bad_request", "The URL is empty or not text.", "Give one such as https://example.com/."

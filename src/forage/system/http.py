@@ -90,7 +90,12 @@ class GuardedHttp:
         elif self.is_api and has_credential:
             body = self.redactor.body(body, SHORTEST_IN_CONTENT)
         reply = Reply(
-            incoming.status, incoming.headers, body, request.url.href, self.label or request.url.host
+            incoming.status,
+            incoming.headers,
+            body,
+            request.url.href,
+            self.label or request.url.host,
+            request.url.fragment,
         )
         if "classify" in options and (error := reply.parse(options["classify"])):
             raise error
@@ -177,4 +182,4 @@ def _redirect(request: Outgoing, incoming: Incoming) -> None:
                 "If that is the service's real address, set it as `base_url`.",
             )
         request.headers = {k: v for k, v in request.headers.items() if _MAY_CROSS_ORIGINS.fullmatch(k)}
-    request.url = target
+    request.url = replace(target, fragment=target.fragment or request.url.fragment)

@@ -4,6 +4,8 @@ from typing import Any
 
 from forage.core import ForageError, Kind, Reply, one_line
 
+_QUOTED_CHARS = 200
+
 
 def status_error(reply: Reply, *, credential: str, is_api: bool) -> ForageError:
     """`credential` says how to replace the key that was sent, and is empty when none was."""
@@ -33,7 +35,8 @@ def status_error(reply: Reply, *, credential: str, is_api: bool) -> ForageError:
         )
     else:
         kind, hint = "bad_reply", "Check the URL."
-    said = one_line(_message_in(reply.json_or_none()), 200) if is_api else ""
+    is_short_text = not is_api and reply.media_type == "text/plain" and len(reply.body) <= _QUOTED_CHARS
+    said = one_line(_message_in(reply.json_or_none()) or (reply.text if is_short_text else ""), _QUOTED_CHARS)
     message = f"{reply.service} answered HTTP {status}" + (f": {said!r}." if said else ".")
     return ForageError(kind, message, hint, reply.retry_after)
 

@@ -27,6 +27,8 @@ _OTHER_NAMES = {
 # pi-webtrail's "exa" is the keyless one, and pi-web-search's "bing" the results page.
 _OTHER_BACKENDS = (("engine", "exa", "exa-free"), ("provider", "bing", "bing-html"))
 _PAGES_READ_FOR_CONTENT = 3
+_PLURALS = {"url": "urls", "query": "queries"}
+_ZERO_IS_UNSET = ("max_chars", "frames", "line")
 
 
 def checked(tool: str, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -36,9 +38,20 @@ def checked(tool: str, given: Mapping[str, Any]) -> dict[str, Any]:
     for typed, value in _respelled(tool, {k: v for k, v in given.items() if v not in (None, "", [])}).items():
         name = spelled(typed, properties)
         if name is None:
-            raise _wrong(typed, f"is not an argument of {tool}", suggestion(typed, list(properties)))
-        arguments[name] = _converted(name, value, properties[name])
+            raise _wrong(typed, f"is not an argument of {tool}", _nearest(tool, typed))
+        if name in _PLURALS and _PLURALS[name] in properties and isinstance(value, list | tuple):
+            name = _PLURALS[name]
+        # Models that must fill in every argument give 0 for those that they do not need.
+        if not (value == 0 and name in _ZERO_IS_UNSET):
+            arguments[name] = _converted(name, value, properties[name])
     return arguments
+
+
+def _nearest(tool: str, typed: str) -> str:
+    names = {name: list(definition["parameters"]["properties"]) for name, definition in definitions().items()}
+    if tool == "web_fetch" and spelled(typed, names["web_read"]):
+        return "It belongs to web_read, which takes the id that a fetch gives."
+    return suggestion(typed, names[tool], likeness=0.7)
 
 
 def _respelled(tool: str, given: dict[str, Any]) -> dict[str, Any]:
@@ -59,6 +72,8 @@ def _translate_search(given: dict[str, Any]) -> None:
     for name, theirs, ours in _OTHER_BACKENDS:
         if str(given.get(name)).strip().lower() == theirs:
             given[name] = ours
+    if isinstance(given.get("read"), bool):
+        given["read"] *= _PAGES_READ_FOR_CONTENT
     if _switch("includeContent", given.pop("includeContent", False)):
         given.setdefault("read", _PAGES_READ_FOR_CONTENT)
 
@@ -103,9 +118,11 @@ def _text(name: str, value: Any) -> str:
 
 
 def _texts(name: str, value: Any) -> list[str]:
-    if isinstance(value, str) and value.lstrip().startswith("["):
+    # A list often comes as JSON text, which pi has wrapped in a list by now.
+    sole = value[0] if isinstance(value, list) and len(value) == 1 else value
+    if isinstance(sole, str) and sole.lstrip().startswith("["):
         with suppress(ValueError, RecursionError):
-            value = json.loads(value)
+            value = json.loads(sole)
     return [
         text
         for item in (value if isinstance(value, list | tuple) else [value])

@@ -36,5 +36,11 @@ async def read(target: Target, ctx: Context) -> Reading:
 
 
 READER = Reader(
-    label="Video", accepts=accepts, read=read, settings=(MAX_MB, MODEL), programs=(FFMPEG, FFPROBE), slow=True
+    label="Video",
+    accepts=accepts,
+    read=read,
+    settings=(MAX_MB, MODEL),
+    programs=(FFMPEG, FFPROBE),
+    slow=True,
+    watches_video=True,
 )

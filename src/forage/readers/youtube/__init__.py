@@ -54,4 +54,5 @@ READER = Reader(
     settings=(LANGUAGES, PREFER_AUTO, GEMINI, EXTRA_ARGS, ENDPOINT),
     programs=(YT_DLP, FFMPEG),
     slow=True,
+    watches_video=True,
 )
