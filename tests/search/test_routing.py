@@ -13,6 +13,7 @@ from forage.core import ForageError, Host, Model
 from forage.routing import walk
 from forage.service.searching import route, search
 from tests.support.backends import KEY, STALL, load_fixture
+from tests.support.home import NOWHERE
 
 KEYLESS = ["exa-free", "tavily", "firecrawl", "parallel", "keenable", "duckduckgo", "bing", "bing-html"]
 QUERY = "asyncio timeout"
@@ -394,3 +395,16 @@ async def test_a_limit_beyond_a_results_page_is_reported(services):
     short, long = [await search(services.call(), QUERY, backend="bing", limit=limit) for limit in (10, 20)]
     assert not short.notes
     assert f"limit was not reached: bing gave only {len(long.hits)}." in long.text
+
+
+async def test_a_key_in_an_unset_variable_is_reported(services):
+    services.configure({"search.order": ["brave", "tavily"], "backends.brave.api_key": "$NO_SUCH_KEY"})
+    result = await search(services.call(), QUERY)
+    assert outcome(result) == ("tavily", [("brave", "auth")])
+    assert "$NO_SUCH_KEY" in result.text
+
+
+async def test_a_network_error_that_stops_the_chain_names_its_backend(services):
+    services.configure({"search.order": ["bing", "tavily"], "search.fallback_on": []})
+    services.configure({"backends.bing.base_url": NOWHERE})
+    assert (await failing(services.call())).message.startswith("bing failed: ")

@@ -1,16 +1,17 @@
 """Choosing backends. Nothing here touches the network or resolves a secret."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import get_args
 
 from forage.config import sections
 from forage.config.layers import Config
 from forage.config.schema import spelled, suggestion
+from forage.config.secrets import variable_in
 from forage.config.values import shown
 from forage.core import Availability, Backend, Context, Endpoint, ForageError, Secret, one_line
-from forage.core.search import Access
+from forage.core.search import Access, Failure
 
 AUTO = "auto"
 _ACCESS_ORDER: tuple[Access, ...] = get_args(Access)
@@ -94,6 +95,15 @@ class Chooser:
             return None
         account = self._account(id, found, ctx)
         return Candidate(id, backend, found, account, reason or _REASONS[found.access], unasked, vendor_key)
+
+    def lacking_variables(self) -> Iterator[Failure]:
+        """The backends that `auto` leaves out because their key names a variable that is not set."""
+        for id in self._config.get("search", sections.SEARCH_ORDER) or self._catalog:
+            secret = _secret(self._catalog[id])
+            variable = secret and variable_in(self._config.get(f"backends.{id}", secret))
+            if variable and not self.candidate(id):
+                message = f"Its key is ${variable}, which is not set."
+                yield Failure(id, "auth", message, "Set that variable.")
 
     def usable(self) -> list[str]:
         return [id for id in self._catalog if self.candidate(id)]

@@ -39,7 +39,9 @@ def chain_error(failures: Sequence[Failure], stopped_by: Failure | None) -> Fora
     if stopped_by is None:
         return _all_failed(failures, "`forage doctor` shows each backend and how to add a key.")
     earlier = [failure for failure in failures if failure is not stopped_by]
-    message = stopped_by.message + (f" Also tried:{_listed(earlier)}" if earlier else "")
+    # A network error names only the host.
+    who = f"{stopped_by.backend} failed: " if stopped_by.kind == "network" else ""
+    message = who + stopped_by.message + (f" Also tried:{_listed(earlier)}" if earlier else "")
     way_on = f"Or name another backend: auto stops after `{stopped_by.kind}` (see search.fallback_on)."
     return ForageError(stopped_by.kind, message, _sentences(stopped_by.hint, way_on), stopped_by.retry_after)
 

@@ -84,7 +84,7 @@ async def _ask_auto(call: Call, query: Query) -> tuple[list[Sifted], list[Failur
         raise ForageError("config", f"No backend in search.order is set up. {first.message}", first.hint)
     walk = _walk(call, query, chain, named=False)
     if found := await walk.run():
-        return [found], walk.failures
+        return [found], [*choices.lacking_variables(), *walk.failures]
     raise chain_error(walk.failures, walk.stopped_by)
 
 
