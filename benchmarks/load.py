@@ -28,8 +28,8 @@ DELAY = 0.1
 def started_worker(web: Web) -> Iterator[Worker]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        settings = offline_settings(folder / "store") | {"backends.brave.base_url": web.origin}
-        write_config(folder / "config.toml", settings | {"backends.brave.api_key": "benchmark"})
+        settings = offline_settings(folder / "store") | {"backends.searxng.base_url": web.origin}
+        write_config(folder / "config.toml", settings)
         env = {"PATH": os.defpath, "HOME": name, "FORAGE_CONFIG": str(folder / "config.toml")}
         with Worker(folder, env=env) as worker:
             yield worker
@@ -74,8 +74,8 @@ def concurrent_fetches(web: Web, pages: list[bytes]) -> None:
 def long_life(web: Web, pages: list[bytes]) -> None:
     """Of each ten calls, four fetch a new address, and the rest read, search, reuse and fail."""
     url = web.route("/page", lambda request: Response(pages[int(request.query["n"]) % len(pages)]))
-    hit = {"url": "https://example.test/", "title": "Timeouts", "description": "About timeouts"}
-    web.reply("/res/v1/web/search", json={"type": "search", "web": {"results": [hit]}})
+    hit = {"url": "https://example.test/", "title": "Timeouts", "content": "About timeouts"}
+    web.reply("/search", json={"query": "timeouts", "results": [hit]})
     levels = {}
     with started_worker(web) as worker:
         process = psutil.Process(worker.process.pid)
@@ -86,7 +86,7 @@ def long_life(web: Web, pages: list[bytes]) -> None:
             worker.tool("web_read", id=ids[1], focus="how much does it cost")
             worker.tool("web_read", id=ids[2], find="the")
             worker.tool("web_fetch", url=f"{url}?n={round * 4}")
-            worker.tool("web_search", query=f"timeouts {round}", backend="brave")
+            worker.tool("web_search", query=f"timeouts {round}", backend="searxng")
             with suppress(WorkerError):
                 worker.tool("web_fetch", url=web.url("/missing"))
             worker.seen.clear()

@@ -1,28 +1,14 @@
 import pytest
 
+import forage
 from forage.extraction.plain import plain_document
-from forage.passages.layout import Layout
 
-SCRIPT = "# Author: Ann\n\ndef f():\n\f\n    return '```'\n"
-
-
-def test_source_code_is_fenced_so_that_comments_are_no_headings():
-    document = plain_document(SCRIPT, "https://a.test/lib/f.py?raw=1", "main")
-    assert (document.markdown, document.title, document.notes) == (f"````python\n{SCRIPT}````", "", ())
-    assert Layout(document.markdown).headings == []
+SCRIPT = "# Helpers\n\ndef f():\n\f\n    return '```'\n"
 
 
-@pytest.mark.parametrize(
-    ("url", "mode"),
-    [
-        ("https://a.test/f.py", "raw"),
-        ("https://a.test/f.md", "main"),
-        ("https://site.rs", "main"),
-        (None, "main"),
-    ],
-)
-def test_other_text_is_left_as_it_is(url, mode):
-    assert plain_document(SCRIPT, url, mode).markdown == SCRIPT
+def test_source_code_passes_through_exactly():
+    document = forage.extract(SCRIPT, "https://a.test/lib/f.py", "text/plain")
+    assert (document.markdown, document.notes) == (SCRIPT, ())
 
 
 @pytest.mark.parametrize(
@@ -35,9 +21,9 @@ def test_other_text_is_left_as_it_is(url, mode):
     ],
 )
 def test_what_cannot_be_shown_is_noted(text, mode, says):
-    [note] = plain_document(text, None, mode).notes
+    [note] = plain_document(text, mode).notes
     assert says in note
 
 
 def test_a_file_saved_on_windows_needs_no_note():
-    assert plain_document("a\r\nb\r\n", None, "main") == plain_document("a\nb\n", None, "main")
+    assert plain_document("a\r\nb\r\n", "main") == plain_document("a\nb\n", "main")

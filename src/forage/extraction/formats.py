@@ -1,12 +1,12 @@
 """Telling a body's format by its content, and converting it."""
 
 import re
-from dataclasses import replace
 from pathlib import PurePosixPath
 
-from forage.core import Document, ForageError, Mode, one_line, printable
+from forage.core import Document, ForageError, Mode, one_line
 from forage.core.http import TEXT_LIMIT
 from forage.extraction import html, pdf
+from forage.extraction.plain import plain_document
 
 MARKDOWN_TYPES = ("text/markdown", "text/x-markdown")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -19,7 +19,6 @@ _MARKDOWN_LINE = re.compile(r"\n\n(?:#{1,6} \S|```)")
 _PAGE_SUFFIX = re.compile(r"|\.(?:[sx]?html?|php|aspx?|jsp|cgi|\d+)", re.I)
 # The bytes that the WHATWG sniffing standard calls binary.
 _CONTROL = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
-_TITLE = re.compile(r"\A---\n(?:.+\n)*?title: *(.+)|\A(?:---\n(?:.+\n)*?---\n)?\s*# +(.+)")
 
 
 def media_type(content_type: str | None) -> str:
@@ -59,12 +58,12 @@ def extract(
         if mode != "raw":
             return html.convert(data, url=url, content_type=content_type, mode=mode)
         _check_not_a_wall(data)
-        return Document(printable(_text(data, content_type, is_page=True)))
+        return plain_document(_text(data, content_type, is_page=True), mode)
     if _WHOLE_PAGE.match(head):
         _check_not_a_wall(data)
     text = _text(data, content_type)
     as_it_is = mode == "raw" or media_type(content_type) in MARKDOWN_TYPES
-    return (None if as_it_is else _structured(data, text, url)) or _plain(text, mode)
+    return (None if as_it_is else _structured(data, text, url)) or plain_document(text, mode)
 
 
 def is_html(head: str, content_type: str | None, url: str = "") -> bool:
@@ -114,9 +113,3 @@ def _structured(data: bytes | str, text: str, url: str | None) -> Document | Non
         return captions.json3_document(text)
     raw = data if isinstance(data, bytes) else re.sub(r"\A<\?xml[^>]*>", "", text).encode(errors="replace")
     return feeds.feed_document(raw, url) if feeds.is_feed(raw) else None
-
-
-def _plain(text: str, mode: Mode) -> Document:
-    document = Document(printable(text))
-    title = _TITLE.match(document.markdown[:2048]) if mode != "raw" else None
-    return replace(document, title=one_line(title[1] or title[2]).strip("\"'")) if title else document

@@ -11,6 +11,7 @@ from forage.core.errors import NeedsLogin
 from forage.core.http import TEXT_LIMIT
 from forage.extraction import formats, html, pdf
 from forage.readers._binary import read_binary
+from forage.readers._text import read_text
 from forage.readers.image import is_image
 from forage.system.statuses import status_error
 from forage.system.urls import Url, parse_url
@@ -123,10 +124,6 @@ def _was_sent_to_log_in(asked: str, reply: Reply) -> bool:
 async def _convert(reply: Reply, target: Target, ctx: Context) -> Reading:
     reading = await read_binary(reply.body, replace(target, url=reply.url), ctx)
     if reading is None:
-        content_type = reply.headers.get("content-type")
-        document = await ctx.offload(
-            formats.extract, reply.body, url=reply.url, content_type=content_type, mode=target.mode
-        )
-        reading = Reading(document)
+        reading = Reading(await read_text(reply, target.mode, ctx))
     validators = Validators(reply.headers.get("etag", ""), reply.headers.get("last-modified", ""))
     return replace(reading, url=reply.url, validators=validators if validators != Validators() else None)

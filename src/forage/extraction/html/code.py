@@ -15,6 +15,7 @@ _NUMBERS = re.compile(r"[\d\s.:|]*")
 _UNSELECTABLE = re.compile(r"user-select: ?none|\bselect-none")
 _DRAWN_AS_ROW = re.compile(r"display: ?(?:block|table-row)|(?:^| )(?:block|table-row)(?: |$)")
 _RUNS_ON = re.compile(r"[^\W\d]{2}|[#$@{}]|//")
+_AFTER_A_VALUE = re.compile(r"\s*[-+*=,.:;|)]|(?:st|nd|rd|th|px|r?em|m?s)\b")
 _STATEMENT_END = re.compile(r"(?:[;{}]|\):?) *$", re.M)
 _REMOVED = re.compile(r"(?:^|[ _-])(?:del|deleted|deletion|remove|removed)(?: |$)")
 _ADDED = re.compile(r"(?:^|[ _-])(?:ins|inserted|addition|add|added)(?: |$)")
@@ -179,10 +180,11 @@ class _Lines:
         first = int(out[places[0]])
         counted = all(int(out[place]) == first + step for step, place in enumerate(places))
         every_line = len(places) >= "".join(out).strip().count("\n") + 1
-        set_apart = all(self.numbers.values()) or any(
-            _RUNS_ON.match("".join(out[place + 1 : place + 2])) for place in places
-        )
-        if counted and every_line and (set_apart or _STATEMENT_END.search("".join(out))):
+        rests = ["".join(out[place + 1 : place + 4]) for place in places]
+        # As tokens, the numbers would each be followed by an operator or a unit.
+        are_values = all(map(_AFTER_A_VALUE.match, rests))
+        is_code = any(map(_RUNS_ON.match, rests)) or _STATEMENT_END.search("".join(out))
+        if counted and every_line and (all(self.numbers.values()) or (is_code and not are_values)):
             self.lost_gutter = True
             for place in places:
                 out[place] = ""
