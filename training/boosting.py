@@ -12,7 +12,7 @@ SEED = 7
 PARAMETERS = {
     "objective": "cross_entropy",
     "num_leaves": LEAVES,
-    "learning_rate": 0.08,
+    "learning_rate": 0.05,
     "feature_fraction": 0.25,
     "max_bin": 31,
     "min_data_in_leaf": 100,

@@ -19,7 +19,7 @@ from training.boosting import SEED, fit_forest
 from training.examples import Example
 from training.linear import LexiconTrainer
 
-FIRST_TREES, SECOND_TREES = 200, 120
+FIRST_TREES, SECOND_TREES = 500, 300
 # Blocks lighter than this are sampled, in proportion to their weight.
 _LIGHT = 0.02
 # One page in this many is shown without its words, as a page in another language will be.
