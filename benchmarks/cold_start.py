@@ -11,16 +11,16 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 from pathlib import Path
+
+from tests.support.web import Web
 
 BIN = Path(sys.executable).parent
 MEMORY_TARGET_MB = 120
 
 
-def sample_page():
+def sample_page() -> bytes:
     """A documentation page of about 100 kB: navigation, prose, code and tables."""
     links = "".join(f'<li><a href="/guide/{n}">Chapter {n} of the guide</a></li>' for n in range(150))
     sections = "".join(
@@ -40,24 +40,7 @@ def sample_page():
     ).encode()
 
 
-def serve(page):
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.send_header("Content-Type", "text/html; charset=utf-8")
-            self.send_header("Content-Length", str(len(page)))
-            self.end_headers()
-            self.wfile.write(page)
-
-        def log_message(self, *args):
-            pass
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    return f"http://127.0.0.1:{server.server_port}"
-
-
-def cost(command, env, page):
+def cost(command: list[str | Path], env: dict[str, str], page: Path) -> tuple[float, float]:
     """CPU milliseconds and peak megabytes of one run, which must print something."""
     with tempfile.TemporaryFile() as out, page.open("rb") as stdin:
         child = subprocess.Popen(command, env=env, cwd=env["HOME"], stdout=out, stderr=out, stdin=stdin)
@@ -71,15 +54,15 @@ def cost(command, env, page):
     return 1000 * (usage.ru_utime + usage.ru_stime), peak_bytes / 1e6
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=15)
     parser.add_argument("--page", type=Path, help="an HTML file to serve instead of the built-in page")
     args = parser.parse_args()
     page = args.page.read_bytes() if args.page else sample_page()
-    origin = serve(page)
 
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory() as home, Web() as web:
+        web.reply("/page/*", page)
         config, saved = Path(home, "config.toml"), Path(home, "page.html")
         saved.write_bytes(page)
         config.write_text('[network]\nallow_private = ["127.0.0.1/32"]\n[fetch]\nremote_readers = []\n')
@@ -96,7 +79,7 @@ def main():
         costs = {name: [] for name in cases}
         for run in range(args.runs + 1):
             for name, (_, command) in cases.items():
-                costs[name].append(cost(command(f"{origin}/page/{run}"), env, saved))
+                costs[name].append(cost(command(web.url(f"/page/{run}")), env, saved))
 
     print(f"{len(page):,} bytes, median of {args.runs} interleaved runs")
     print(f"{'':22}{'CPU ms':>8}{'ratio':>8}{'target':>8}{'peak MB':>9}")

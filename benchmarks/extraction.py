@@ -13,13 +13,17 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from statistics import mean
+from types import ModuleType
+from typing import Any
 
 import forage
 from training.folds import FOLD_MODELS, held_out_converter
 from training.reference import SHARED, load_scorer
 
+Convert = Callable[[bytes, str, str], str]
 SECTION = (
     "<h2 id='s'>Limits</h2><p>Each <a href='/job'>job</a> has a <code>deadline</code>, and a worker that "
     "misses it is cancelled, so that the job can go back to the queue and be tried again later.</p>"
@@ -33,21 +37,21 @@ EXTREMES = {
 }
 
 
-def forage_markdown(body, url, content_type):
+def forage_markdown(body: bytes, url: str, content_type: str) -> str:
     return forage.extract(body, url=url or None, content_type=content_type).markdown
 
 
-def peers():
+def peers() -> dict[str, Convert]:
     import rs_trafilatura
     import trafilatura
 
-    def rs_text(body, url, content_type):
+    def rs_text(body: bytes, url: str, content_type: str) -> str:
         return rs_trafilatura.extract_bytes(body, url=url).main_content
 
-    def rs_markdown(body, url, content_type):
+    def rs_markdown(body: bytes, url: str, content_type: str) -> str:
         return rs_trafilatura.extract_bytes(body, url=url, output_markdown=True).content_markdown
 
-    def trafilatura_markdown(body, url, content_type):
+    def trafilatura_markdown(body: bytes, url: str, content_type: str) -> str:
         return trafilatura.extract(body, url=url, output_format="markdown", include_formatting=True)
 
     return {
@@ -57,7 +61,7 @@ def peers():
     }
 
 
-def timed(convert, page, scorer):
+def timed(convert: Convert, page: dict[str, Any], scorer: ModuleType) -> tuple[str, float]:
     start = time.process_time()
     markdown = ""
     with suppress(Exception):  # A refusal scores as an empty page.
@@ -65,7 +69,7 @@ def timed(convert, page, scorer):
     return markdown, 1000 * (time.process_time() - start)
 
 
-def compare(step):
+def compare(step: int) -> None:
     scorer = load_scorer()
     pages = list(scorer.load_pages(SHARED / "wcxb"))[::step]
     validated = all(path.exists() for path in FOLD_MODELS)
@@ -83,7 +87,7 @@ def compare(step):
             if b"<pre" in page["body"]:
                 code[name] += scorer.code_kept(page["body"].decode(errors="replace"), markdown, reference)
 
-    def row(label, value, quality=True):
+    def row(label: str, value: Callable[[str], str], quality: bool = True) -> None:
         cells = [value(name) if validated or not quality or name != "forage" else "-" for name in tools]
         print(f"{label:22}" + "".join(f"{cell:>25}" for cell in cells))
 
@@ -98,7 +102,7 @@ def compare(step):
     print("Quality targets: F1 0.865, no type behind a peer, 7% ruined, 94% of code blocks")
 
 
-def measure_one(name):
+def measure_one(name: str) -> None:
     """Runs in a process of its own, so that the peak memory is this page's."""
     size = re.fullmatch(r"([\d.]+) MB", name)
     html = SECTION * int(float(size[1]) * 1e6 / len(SECTION)) if size else EXTREMES[name]()
@@ -112,7 +116,7 @@ def measure_one(name):
     print(time.process_time() - start, peak, outcome)
 
 
-def growth():
+def growth() -> None:
     seconds = {}
     for name in ("0.5 MB", "5 MB", *EXTREMES):
         command = [sys.executable, "-m", "benchmarks.extraction", "--one", name]
@@ -122,7 +126,7 @@ def growth():
     print(f"5 MB costs {seconds['5 MB'] / seconds['0.5 MB']:.1f} times 0.5 MB (target 15, under 400 MB)")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--step", type=int, default=1, help="use every Nth page")
     parser.add_argument("--one", help=argparse.SUPPRESS)

@@ -19,7 +19,7 @@ from forage.service.reading import read
 from forage.service.runtime import Caller, Runtime
 from forage.service.searching import search
 from tests.support.home import no_resolver, offline_settings, write_config
-from tests.support.web import Response, Web
+from tests.support.web import Request, Response, Web
 
 SIZES = (1_000, 10_000)
 SEARCH_SECONDS = 0.5
@@ -70,7 +70,7 @@ async def report_store(folder: Path, questions: list[str]) -> None:
 
 
 def serve(pages: list[str], origins: "multiprocessing.Queue[str]") -> None:
-    def results(request):
+    def results(request: Request) -> Response:
         time.sleep(SEARCH_SECONDS)
         run = time.monotonic_ns()  # New addresses each time, so that no snapshot is reused.
         urls = [web.url(f"/page/{number}/{run}") for number in range(len(pages))]
@@ -78,7 +78,7 @@ def serve(pages: list[str], origins: "multiprocessing.Queue[str]") -> None:
             json={"results": [{"url": url, "title": "Errors", "content": "Errors"} for url in urls]}
         )
 
-    def page(request):
+    def page(request: Request) -> Response:
         number = int(request.path.split("/")[2])
         time.sleep(PAGE_SECONDS[number])
         return Response(gzip.decompress((SHARED / f"wcxb/html/{pages[number]}.html.gz").read_bytes()))

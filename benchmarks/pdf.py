@@ -8,55 +8,41 @@ import os
 import re
 import sys
 import tempfile
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from collections.abc import Awaitable
 from pathlib import Path
 from statistics import mean, median
 
 import psutil
-from liteparse import LiteParse
+from liteparse import LiteParse, ParseResult
 
 import forage
 from forage.extraction.pdf import pdf_document
 from tests.media.pdfs import paper, prose
+from tests.support.web import Web
 
 ROUNDS = 15
 SAMPLES = Path(__file__).resolve().parents[2] / "shared" / "pdf"
 PAGE = f"<!doctype html><title>Page</title><main><h1>Page</h1><p>{prose(1, 60)}</p></main>".encode()
 
 
-class Handler(BaseHTTPRequestHandler):
-    document = b""
-
-    def do_GET(self):
-        body = self.document if self.path.startswith("/pdf") else PAGE
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *args):
-        pass
-
-
-def verdict(met):
+def verdict(met: bool) -> str:
     return "met" if met else "MISSED"
 
 
-def bare(data):
+def bare(data: bytes) -> ParseResult:
     options = {"ocr_enabled": False, "output_format": "markdown", "quiet": True, "image_mode": "off"}
     return LiteParse(**options, max_pages=100).parse(data)
 
 
-async def timed(work):
+async def timed(work: Awaitable[object]) -> tuple[float, float]:
     """Wall and CPU seconds, children included."""
     start, before = time.perf_counter(), sum(os.times()[:4])
     await work
     return time.perf_counter() - start, sum(os.times()[:4]) - before
 
 
-def resident():
+def resident() -> int:
     total = 0
     for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
         try:
@@ -66,12 +52,13 @@ def resident():
     return total
 
 
-async def measure(name, data, origin):
-    Handler.document = data
+async def measure(name: str, data: bytes, web: Web) -> None:
+    web.reply("/pdf", data, type=None)
+    web.reply("/page", PAGE)
     async with forage.Client() as client:
 
-        def fetch(path):
-            return client.fetch(f"{origin}/{path}", refresh=True)
+        def fetch(path: str) -> Awaitable[forage.Page]:
+            return client.fetch(web.url(f"/{path}"), refresh=True)
 
         await fetch("page")
         alone = [(await timed(fetch("page")))[0] for _ in range(20)]
@@ -101,12 +88,12 @@ async def measure(name, data, origin):
     )
 
 
-def runs(text):
+def runs(text: str) -> set[tuple[str, ...]]:
     words = re.findall(r"\w+", text.lower())
     return set(zip(*(words[start:] for start in range(5)), strict=False))
 
 
-def recall():
+def recall() -> None:
     scores = []
     for path in sorted(SAMPLES.glob("*-column-*.pdf")):
         wanted, data = runs(path.with_suffix(".md").read_text("utf-8")), path.read_bytes()
@@ -118,11 +105,9 @@ def recall():
         print(f"\nfive-word runs recovered: {shares} (target: 97%)  {verdict(ours >= 0.97)}")
 
 
-def main():
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+def main() -> None:
     files = {name: Path(name).read_bytes() for name in sys.argv[1:]} or {"generated paper": paper(100)}
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, Web() as web:
         config = Path(folder, "config.toml")
         store = Path(folder, "store").as_posix()
         config.write_text(
@@ -130,7 +115,7 @@ def main():
         )
         os.environ["FORAGE_CONFIG"] = str(config)
         for name, data in files.items():
-            asyncio.run(measure(name, data, f"http://127.0.0.1:{server.server_port}"))
+            asyncio.run(measure(name, data, web))
     recall()
 
 

@@ -22,7 +22,7 @@ PEER_HOME = ROOT / ".cache/pi-web-access"
 PROMPT_TARGET = 3500
 
 
-def install_peer():
+def install_peer() -> Path:
     """With `pi install`, as users do: in a node_modules beside pi it starts far more slowly."""
     package = PEER_HOME / "npm/node_modules/pi-web-access"
     if not package.exists():
@@ -31,19 +31,19 @@ def install_peer():
     return package
 
 
-def cpu_of_one_turn(pi):
+def cpu_of_one_turn(pi: Pi) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     pi.execute(pi.command("--no-session", "-p", "Hello"))
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return 1000 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
 
 
-def prompt_size(pi):
+def prompt_size(pi: Pi) -> int:
     tools = pi.model.requests[-1]["tools"]
     return len(json.dumps(tools, separators=(",", ":"), ensure_ascii=False)) + len(pi.model.system_prompt)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=21)
     rounds = parser.parse_args().rounds

@@ -12,6 +12,7 @@ import re
 import statistics
 import tempfile
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote_plus
@@ -124,7 +125,9 @@ async def sequential(runtime: Runtime, query: str) -> bool:
     return False
 
 
-async def under_faults(way, users: int, folder: Path, port: int) -> tuple[float, float, float]:
+async def under_faults(
+    way: Callable[..., Awaitable[bool]], users: int, folder: Path, port: int
+) -> tuple[float, float, float]:
     """The share answered, and the median and 95th percentile of seconds."""
     outcomes: list[tuple[bool, float]] = []
 

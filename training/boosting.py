@@ -5,8 +5,8 @@ from typing import Any
 import lightgbm
 import numpy as np
 
+from forage.extraction.html.selection.arrays import Floats
 from forage.extraction.html.selection.forest import LEAVES, Forest
-from forage.extraction.html.selection.measures import Floats
 
 SEED = 7
 PARAMETERS = {

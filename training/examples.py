@@ -9,7 +9,8 @@ import numpy as np
 
 from forage.core.errors import ForageError
 from forage.extraction.html.page import read_page
-from forage.extraction.html.selection.measures import Floats, Measures, measure
+from forage.extraction.html.selection.arrays import Floats
+from forage.extraction.html.selection.measures import Measures, measure
 from training.folds import domain_of, fold_of
 
 _RUN = 4

@@ -8,8 +8,9 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from forage.extraction.html.selection.measures import Floats, name_words, text_words
+from forage.extraction.html.selection.arrays import Floats
 from forage.extraction.html.selection.model import Lexicon
+from forage.extraction.html.selection.words import name_words, text_words
 from training.examples import Example
 
 # A word must be used by this many sites, so that no site's own names are learned.

@@ -11,9 +11,9 @@ from functools import cache
 
 import numpy as np
 
+from forage.extraction.html.selection.arrays import Floats
 from forage.extraction.html.selection.features import WordScores, first_rows, second_rows
 from forage.extraction.html.selection.forest import Forest
-from forage.extraction.html.selection.measures import Floats
 from forage.extraction.html.selection.model import Lexicon, Model
 from training.boosting import SEED, fit_forest
 from training.examples import Example

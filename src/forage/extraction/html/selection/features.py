@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from forage.extraction.html.selection.measures import Floats, Measures, running, shifted
+from forage.extraction.html.selection.arrays import Floats, running, shifted
+from forage.extraction.html.selection.measures import Measures
 
 # Below this share of known words the page is in another language, and its words are ignored.
 FOREIGN = 0.6

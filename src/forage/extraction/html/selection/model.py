@@ -10,15 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
+from forage.extraction.html.selection.arrays import Floats
 from forage.extraction.html.selection.features import FOREIGN, WordScores, first_rows, second_rows
 from forage.extraction.html.selection.forest import Forest
-from forage.extraction.html.selection.measures import (
-    LONGEST_NAMES,
-    Floats,
-    Measures,
-    text_words,
-    words_of_name,
-)
+from forage.extraction.html.selection.measures import Measures
+from forage.extraction.html.selection.words import LONGEST_NAMES, text_words, words_of_name
 
 PATH = Path(__file__).with_name("model.npz")
 FORMAT = 1
