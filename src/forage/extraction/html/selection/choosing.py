@@ -42,6 +42,7 @@ def choose(page: Page, model: "Model | None" = None) -> Selection:
 
     verdict = judge(page, model)
     choice = Choice(layout, verdict.keep, verdict.chances, page.chrome)
+    choice.drop_site_footer()
     posts = choice.follow_thread(find_posts(page.layout))
     choice.keep_listings()
     choice.close_gaps()

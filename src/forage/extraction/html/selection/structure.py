@@ -13,6 +13,7 @@ _PROSE_TAGS = frozenset({"p", "li", "dd", "dt", "blockquote", "summary", "td"})
 _TITLES = (Kind.HEADING, Kind.LABEL, Kind.SIGNATURE)
 _DIGITS = re.compile(r"\d+")
 _LONGEST_GAP = 12
+_ARTICLE = 500
 # With this many listings a page is a manual, where a lost step costs more than a stray line.
 _MANUAL = 3
 # The least chance at which a block stays: inside a manual, at its end or as a bare link, and inside prose.
@@ -46,6 +47,13 @@ class Choice:
             if kept[box.end] - kept[box.start] >= 0.9 * kept[-1]
             and (box.end - box.start > 1 or not box.parent)
         )
+
+    def drop_site_footer(self) -> None:
+        """Legal text can outweigh an article, but the site's own footer is never what a page is about."""
+        kept = self._kept_before()
+        for box in self.layout.boxes:
+            if box.tag == "footer" and not self.allowed[box.start] and kept[box.start] > _ARTICLE:
+                self.keep[box.start : box.end] = [False] * (box.end - box.start)
 
     def follow_thread(self, posts: list[Post]) -> list[Post]:
         """On a page that is a thread, keeps every post whole. Returns the posts that are shown."""
