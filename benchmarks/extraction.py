@@ -49,7 +49,8 @@ def peers() -> dict[str, Convert]:
         return rs_trafilatura.extract_bytes(body, url=url).main_content
 
     def rs_markdown(body: bytes, url: str, content_type: str) -> str:
-        return rs_trafilatura.extract_bytes(body, url=url, output_markdown=True).content_markdown
+        result = rs_trafilatura.extract_bytes(body, url=url, output_markdown=True)
+        return result.content_markdown or result.main_content
 
     def trafilatura_markdown(body: bytes, url: str, content_type: str) -> str:
         return trafilatura.extract(body, url=url, output_format="markdown", include_formatting=True)

@@ -50,7 +50,15 @@ def test_an_answer_keeps_its_writer_score_and_mark_above_its_comments():
         "- **user5** · 2024-03-02",
         "## user3 · score 3",
     ]
-    assert "- **user5** · 2024-03-02\n\n  This needs version 2.\n\n## user3" in markdown
+    assert "little.\n\n- **user5** · 2024-03-02\n  This needs version 2.\n\n## user3" in markdown
+
+
+def test_a_writers_own_top_heading_does_not_cost_the_score():
+    posts = [
+        answer("answer", 7, f"{FIRST}</p><h1>Fix</h1><p>{SECOND}", "user2"),
+        answer("answer", 3, THIRD, "user3"),
+    ]
+    assert headers(read(f"<div>{''.join(posts)}</div>")) == ["## user2 · score 7", "## user3 · score 3"]
 
 
 def message(writer, body):

@@ -40,7 +40,7 @@ def render(
         if post:
             outer = post.frame.chain if post.frame else ()
             if post is not current:
-                first_line = printer.add(post.header, outer)
+                first_line = printer.add_byline(post.header, outer)
             frames = outer + frames[len(post.body.frame.chain) if post.body.frame else 0 :]
         current = post
         if post and block.kind == Kind.HEADING:
@@ -122,12 +122,15 @@ class _Printer:
         self.line = 1
         self.previous: tuple[Frame, ...] = ()
         self.started: set[Frame] = set()
+        self.gap = ""  # Overrules the space before the next text.
 
     def add_block(self, block: Block, frames: tuple[Frame, ...]) -> int:
         """The line on which the block starts, or 0 if it printed nothing."""
         text = self._markdown(block)
         if not text:
             return 0
+        if block.kind != Kind.TEXT or frames != self.previous:
+            self.gap = ""
         if frames and frames[-1] not in self.started:
             frame = frames[-1]
             if block.kind == Kind.HEADING and frame.marker == "- ":
@@ -145,6 +148,13 @@ class _Printer:
                     else:
                         self.add(f"**{frame.title}**", frames[: depth + 1])
         return self.add(text, frames)
+
+    def add_byline(self, text: str, frames: tuple[Frame, ...]) -> int:
+        """A reply's byline touches its text and not the reply before, so a passage gets the right writer."""
+        self.gap = "\n\n"
+        line = self.add(text, frames)
+        self.gap = "\n" if frames else ""
+        return line
 
     def _note_label(self, block: Block) -> str | None:
         for box in (block.box, block.box.parent):
@@ -180,6 +190,7 @@ class _Printer:
                 head, *others = text.split("\n")
                 text = "\n".join([head, *(rest + line if line else rest.rstrip() for line in others)])
             text = first + text
+        gap, self.gap = self.gap or gap, ""
         if self.out:
             self.out.append(gap)
             self.line += gap.count("\n")

@@ -109,13 +109,19 @@ def _widen(box: Box, body: Box, earlier: int, later: Box | None, styles: Counter
         outer = box.parent
         if outer is None or outer.parent is None or outer.start < max(earlier, body.start - _LONGEST_BYLINE):
             break
-        if outer.hints & hints.MAIN or outer.element.select_one("h1"):
+        if outer.hints & hints.MAIN or _adds_page_title(outer, body):
             break
         takes_in_more = later is not None and outer.end > max(later.start, box.end)
         if later and takes_in_more and (box.end > later.start or not _is_reply(later, body, outer, styles)):
             break
         box = outer
     return box
+
+
+def _adds_page_title(outer: Box, body: Box) -> bool:
+    """A writer's own `h1` is inside the post's text."""
+    first = outer.element.select_one("h1")
+    return first is not None and not any(ancestor == body.element for ancestor in first.ancestors)
 
 
 def _is_reply(later: Box, body: Box, outer: Box, styles: Counter[str]) -> bool:

@@ -307,7 +307,7 @@ class _Walk:
 
     def _open_title(self, box: Box, role: str | None, style: Style) -> Style:
         level = _HEADINGS.get(box.tag, 0)
-        if role == "heading" and not level:
+        if role == "heading" and not level and box.element.select_one("p") is None:
             level = _HEADINGS.get(f"h{box.element.attr('aria-level')}", 2)
         if level:
             kind = Kind.HEADING

@@ -54,15 +54,16 @@ def choose(page: Page, model: "Model | None" = None) -> Selection:
 
 
 def _notes(page: Page, keep: list[bool], confidence: float) -> tuple[str, ...]:
-    kept = dropped = 0
-    for block, flag in zip(page.layout.blocks, keep, strict=True):
+    kept = dropped = doubtful = 0
+    for block, flag, in_chrome in zip(page.layout.blocks, keep, page.chrome, strict=True):
         unlinked = len(block.text) - block.linked
         if flag:
             kept += len(block.text)
-        elif unlinked > 80:
-            dropped += unlinked
+        else:
+            dropped += unlinked if unlinked > 80 else 0
+            doubtful += 0 if in_chrome else unlinked
     if dropped > _MUCH_PROSE and 2 * dropped > kept:
         return (f"About {round(dropped, -2):,} characters were left out as not the main content. {_OFFER}",)
-    if confidence < _UNSURE:
+    if confidence < _UNSURE and 10 * doubtful > kept:
         return (f"It is unclear which part of this page is its main content. {_OFFER}",)
     return ()
