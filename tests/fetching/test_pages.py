@@ -266,3 +266,13 @@ async def test_a_redirect_to_a_page_about_logging_in_is_not(client, web):
 async def test_a_servers_short_explanation_is_quoted(client, web, response):
     error = await failure(client.fetch(web.reply("/", status=400, **response)))
     assert "HTTP 400: 'missing version'" in error.message
+
+
+async def test_a_page_that_was_found_gone_is_not_reused(web, client):
+    url = web.reply("/gone", ARTICLE)
+    await client.fetch(url)
+    web.reply("/gone", status=404)
+    for refresh in (True, False):
+        with pytest.raises(ForageError, match="An earlier copy") as caught:
+            await client.fetch(url, refresh=refresh)
+        assert caught.value.kind == "not_found"

@@ -269,3 +269,9 @@ def test_japanese_phrases_are_intact(shared):
     phrases = (shared / "pdf/japanese-okuverb.md").read_text("utf-8").split()
     assert len(phrases) > 10
     assert [phrase for phrase in phrases if phrase not in result] == []
+
+
+def test_an_exponent_that_ran_into_its_number_is_noted():
+    raised = "BT /body 10 Tf 54 500 Td (The limit is 2) Tj 4 Ts /body 7 Tf (31) Tj 0 Ts ET\n"
+    document = pdf_document(pdf([column(54, 100, prose(1, 6)), column(54, 100, prose(2, 6)) + raised]))
+    assert [note[:9] for note in document.notes if "raised digits" in note] == ["On page 2"]

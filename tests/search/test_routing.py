@@ -186,6 +186,16 @@ async def test_auto_goes_on_when_the_filters_leave_nothing(services):
     assert "2 of its results were left out" in nothing.text
 
 
+async def test_a_summary_of_barred_sources_alone_is_no_answer(services):
+    services.configure({"search.order": ["tavily", "keenable"], "network.deny_domains": ["barred.example"]})
+    services.configure({"backends.tavily.api_key": "tavily-key-0123456789"})
+    services.play(
+        "tavily", {"json": {"answer": "So it says.", "results": [{"url": "https://barred.example/"}]}}
+    )
+
+    assert outcome(await search(services.call(), QUERY)) == ("keenable", [("tavily", "unsupported")])
+
+
 async def test_a_slow_free_backend_is_overtaken(services, quick_hedge):
     services.play("exa-free", STALL)
     assert outcome(await search(services.call(), QUERY)) == ("tavily", [("exa-free", "timeout")])

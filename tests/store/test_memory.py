@@ -146,3 +146,10 @@ async def test_matches_that_found_no_room_are_counted(store, call):
     save(store, "\n\n".join(f"Zebra {n}.\n\nOne.\n\nTwo.\n\nThree." for n in range(100)))
     text = (await read(call(), find="zebra", max_chars=800)).text
     assert f", {100 - text.count('Zebra')} more matches not shown:" in text
+
+
+@pytest.mark.parametrize("text", ["ResetError", "ssl3", "شبكة"])
+def test_literal_text_is_found_inside_a_word(store, text):
+    page = save(store, "A ConnectionResetError in libssl3 وبالشبكة.")
+    save(store, "A lion hunts at night.", "lion")
+    assert [found.id for found in store.search(text, limit=5, literal=True)] == [page.id]

@@ -72,6 +72,8 @@ class Faults:
         what = f"rejected the credential from {connection.source}" if kind == "auth" else "failed"
         message = f"{connection.label} {what}{f' (HTTP {status})' if status else ''}: {reason}."
         hint = connection.remedy if kind == "auth" else _HINTS.get(kind, TRY_AGAIN)
+        if status == 426:
+            hint = "The service wants a newer client. Update forage, or use another backend."
         unknown_model = kind == "bad_request" and "model" in words
         return (UnknownModel if unknown_model else ForageError)(
             kind, message, hint, retry_after or _wait(fields)

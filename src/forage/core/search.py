@@ -154,11 +154,14 @@ class Backend:
 
 
 _CODE = re.compile(
-    r"^[ \t]*(`{3,}+|~{3,}+)[^`\n]*\n.*?(?:^[ \t]*\1[`~]*|\Z)|(?<!`)(`++)[^\n]+?(?<!`)\2(?!`)",
+    r"^[ \t>]*(`{3,}+|~{3,}+)[^`\n]*\n.*?(?:^[ \t>]*\1[`~]*|\Z)"
+    # Indented code is announced by a colon; elsewhere that indent continues a list.
+    r"|(?<=:\n\n)(?: {4}|\t)(?![-*+] |\d+\. |\s*```)[^\n]+(?:\n(?: {4}|\t)[^\n]+)*"
+    r"|(?<!`)(`++)[^\n]+?(?<!`)\2(?!`)",
     re.MULTILINE | re.DOTALL,
 )
 
 
 def code_spans(answer: str) -> list[tuple[int, int]]:
-    """Where a written answer has fenced or inline code, in which `[1]` is an index and not a citation."""
+    """Where a written answer has fenced, indented or inline code, in which `[1]` is an index and not a citation."""
     return [match.span() for match in _CODE.finditer(answer)]

@@ -43,6 +43,11 @@ def index_query(question: str, *, literal: bool = False) -> str:
     return (" AND " if literal else " OR ").join(list(dict.fromkeys(tokens))[:_MAX_TOKENS])
 
 
+def longest_word(text: str) -> str:
+    """As `index_text` would hold it, wherever in a word it stands."""
+    return max(index_text(text).split(), key=len, default="")
+
+
 def _piece_length(run: str) -> int:
     return 2 if SYLLABIC.match(run) else 3
 

@@ -11,6 +11,8 @@ from forage.routing.hits import Sifted, combined
 
 # Reciprocal rank fusion's usual constant: agreement between backends outweighs one backend's order.
 _RANK_OFFSET = 60
+_ENDS_LIKE_CODE = re.compile(r"(?:[\w/][./_]\w+[/=-]?|\w\(\)|\|)$", re.ASCII)
+_LONGEST_TOKEN = 100
 # What continues the character before it: accents, variation selectors, skin tones and joined emoji.
 _SAME_CHARACTER = re.compile("(?:[\u0300-\u036f\ufe00-\ufe0f\u20e3\U0001f3fb-\U0001f3ff]|\u200d.)*")
 
@@ -57,12 +59,17 @@ def _numbered(found: Sifted, numbers: Mapping[str, int]) -> str:
         marks[_place(text, citation.end, code)].add(numbers[citation.url])
     pieces, position = [], 0
     for place in sorted(marks):
-        before = text[position:place]
-        # After a closing fence a number would reopen the block, and after code it would read as an index.
-        gap = next(("\n" if "\n" in text[start:end] else " " for start, end in code if end == place), "")
-        pieces += [before, gap, *(f"[{number}]" for number in sorted(marks[place]))]
+        pieces += [text[position:place], _gap(text, place, code), *(f"[{n}]" for n in sorted(marks[place]))]
         position = place
     return printable("".join(pieces) + text[position:]).strip()
+
+
+def _gap(text: str, place: int, code: Sequence[tuple[int, int]]) -> str:
+    """After a closing fence a number would reopen the block; after code or a URL it would be part of it."""
+    for start, end in code:
+        if end == place:
+            return "\n" if "\n" in text[start:end] or text[start] in " \t" else " "
+    return " " if _ENDS_LIKE_CODE.search(text[max(0, place - _LONGEST_TOKEN) : place]) else ""
 
 
 def _place(text: str, end: int, code: Sequence[tuple[int, int]]) -> int:

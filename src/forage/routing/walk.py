@@ -183,8 +183,9 @@ class Walk:
             self._after_failure(candidate, error)
             return None
         await in_thread(self._ledger.succeeded, candidate, seconds, findings)
-        if findings.hits and not sifted.hits and not sifted.answer:
-            self._filtered_out = self._filtered_out or sifted
+        if findings.hits and not sifted.hits:
+            # A summary of nothing but unwanted sources goes with them.
+            self._filtered_out = self._filtered_out or replace(sifted, answer="")
             message = f"None of {candidate.backend.label}'s results met the filters."
             self.failures.append(Failure(candidate.id, "unsupported", message))
             return None

@@ -142,6 +142,9 @@ async def _reuse_or_read(
             await call.offload(store.confirm, target.url, variant, session=session)
         return Obtained(latest.snapshot, notes=(_UNCHANGED,))
     except ForageError as error:
+        if latest and error.kind == "not_found":
+            with suppress(ForageError):
+                await call.offload(store.retire, target.url, variant)
         if latest and error.kind != "refused":
             earlier = call.calls.spell("web_read", id=latest.snapshot.id)
             raise ForageError(

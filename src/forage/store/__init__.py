@@ -75,6 +75,12 @@ class Store:
                 )
                 self.mark_used(visit.id, session)
 
+    def retire(self, url: str, variant: str) -> None:
+        """The page is gone: its snapshot stays, but answers no more fetches."""
+        with self._folders.writing():
+            if visit := addresses.last_visit(self._folders, url, variant):
+                addresses.remember(self._folders, url, variant, visit.id, None, reusable=False)
+
     def mark_used(self, id: str, session: str = "") -> None:
         usage.mark(self._folders, id, session)
 

@@ -3,17 +3,18 @@
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from forage.core import ForageError, Snapshot
-from forage.passages.indexing import index_query, index_text
+from forage.passages.indexing import index_query, index_text, longest_word
 from forage.passages.words import fold
 from forage.store import addresses, inventory, snapshots
 from forage.store.folders import Folders
 
+_Row = tuple[str, str, str]  # A snapshot's id, URL and variant.
 # Raise this when the tables or the folding of words change.
 _VERSION = 1
 _SCHEMA = (
@@ -41,7 +42,8 @@ def search(
     def search_in(path: Path | str) -> list[Snapshot]:
         with closing(_connect(path)) as db:
             _catch_up(db, folders, progress)
-            pages = islice(_matching(db, folders, query), _CANDIDATES)
+            rows = chain(_ranked(db, query), _containing(db, question) if literal else ())
+            pages = islice(_current_pages(db, folders, rows), _CANDIDATES)
             holding = (page for page in pages if not phrase or phrase in fold(page.document.markdown))
             return list(islice(holding, limit))
 
@@ -82,9 +84,11 @@ def discard(folders: Folders) -> None:
             Path(f"{folders.index}{suffix}").unlink()
 
 
-def _matching(db: sqlite3.Connection, folders: Folders, query: str) -> Iterator[Snapshot]:
-    for id, url, variant in _ranked(db, query):
-        if id == _current(db, folders, url, variant, id):
+def _current_pages(db: sqlite3.Connection, folders: Folders, rows: Iterable[_Row]) -> Iterator[Snapshot]:
+    seen = set()
+    for id, url, variant in rows:
+        if id not in seen and id == _current(db, folders, url, variant, id):
+            seen.add(id)
             with suppress(FileNotFoundError):
                 yield snapshots.read(folders, id)
 
@@ -160,7 +164,7 @@ def _drop(db: sqlite3.Connection, ids: set[str]) -> None:
                 db.execute("DELETE FROM pages WHERE id = ?", (id,))
 
 
-def _ranked(db: sqlite3.Connection, query: str) -> Iterator[tuple[str, str, str]]:
+def _ranked(db: sqlite3.Connection, query: str) -> Iterator[_Row]:
     offset, size = 0, _CANDIDATES
     while rows := db.execute(
         "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 4, 1) LIMIT ? OFFSET ?",
@@ -171,6 +175,12 @@ def _ranked(db: sqlite3.Connection, query: str) -> Iterator[tuple[str, str, str]
         if len(rows) < size:
             return
         offset, size = offset + size, size * 4
+
+
+def _containing(db: sqlite3.Connection, text: str) -> Iterator[_Row]:
+    """The index knows only how words begin, so text inside a word takes a scan."""
+    scan = "SELECT id, url, variant FROM words JOIN pages ON row = words.rowid WHERE instr(body, ?)"
+    yield from db.execute(f"{scan} ORDER BY fetched DESC", (longest_word(text),)).fetchall()
 
 
 def _current(db: sqlite3.Connection, folders: Folders, url: str, variant: str, id: str) -> str:

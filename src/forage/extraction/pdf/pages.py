@@ -17,7 +17,7 @@ from urllib.parse import quote
 from forage.core.text import printable
 from forage.extraction.pdf.blocks import Block, Column, continue_code, is_finished
 from forage.extraction.pdf.columns import regions
-from forage.extraction.pdf.lines import UNSPACED, Joiner, Line, Piece, body_type, median, rows
+from forage.extraction.pdf.lines import UNSPACED, Joiner, Line, Piece, Type, body_type, median, rows
 from forage.extraction.pdf.spaces import restore_spaces
 from forage.extraction.pdf.tables import is_caption, with_tables
 
@@ -39,6 +39,7 @@ _LINE_NUMBER = re.compile(r"\d{1,4} [ -~]+$")
 _SPREAD_OUT = f"(?:[{UNSPACED}] ){{2,}}[{UNSPACED}]"
 _PAGE_NUMBER = re.compile(r"(?:page )?[- ]*#[- ]*(?:(?:of|/) ?#)?|[ivx]{1,5}", re.IGNORECASE)
 _LOOKS_LIKE_MARKUP = re.compile(r"#{1,6}(?: |$)|```|~~~|<!--|>")
+_DIGITS = re.compile(r"\d-?\d")
 _MAX_LINKS = 100
 # Past this a page is a map or a chart, and laying it out would take long.
 _MAX_PIECES = 20_000
@@ -50,8 +51,8 @@ def _face(font: str) -> tuple[bool, bool]:
     return bool(_BOLD.search(name)), bool(_MONO.search(name))
 
 
-def page_texts(pages: Sequence[ParsedPage], parse_words: WordParser) -> dict[int, str]:
-    """The Markdown of each page that can be laid out here, by number."""
+def page_texts(pages: Sequence[ParsedPage], parse_words: WordParser) -> tuple[dict[int, str], list[int]]:
+    """The Markdown of each page that can be laid out here, and the pages that may have lost an exponent."""
     read = {page.page_num: _pieces(page) for page in pages}
     plain = [page for page in pages if _is_plain(*read[page.page_num])]
     pieces = {page.page_num: read[page.page_num][0] for page in plain}
@@ -59,6 +60,7 @@ def page_texts(pages: Sequence[ParsedPage], parse_words: WordParser) -> dict[int
     _mark_code(everything)
     restore_spaces(pieces, parse_words)
     body, joiner = body_type(everything), Joiner(everything)
+    flattened = _with_raised_digits(pieces, body)
     margins = _take_running_lines(plain, pieces, body.size)
 
     blocks: dict[int, list[Block]] = {}
@@ -80,7 +82,27 @@ def page_texts(pages: Sequence[ParsedPage], parse_words: WordParser) -> dict[int
         ]
     levels = _heading_levels(blocks)
     texts = {number: _markdown(some, levels) for number, some in blocks.items()}
-    return {page.page_num: texts[page.page_num] + _links(page, texts[page.page_num]) for page in plain}
+    linked = {page.page_num: texts[page.page_num] + _links(page, texts[page.page_num]) for page in plain}
+    return linked, flattened
+
+
+def _with_raised_digits(pieces: dict[int, list[Piece]], body: Type) -> list[int]:
+    """The parser runs raised digits into their line, and all that is left of them is a taller box."""
+    prose = {
+        number: [piece for piece in some if piece.size == body.size and piece.font == body.font]
+        for number, some in pieces.items()
+    }
+    heights = [piece.bottom - piece.top for some in prose.values() for piece in some[:50]]
+    tall = 1.12 * median(heights) if heights else 0.0
+    return [
+        number
+        for number, some in prose.items()
+        if any(piece.bottom - piece.top > tall and _DIGITS.search(piece.text) for piece in some)
+    ]
+
+
+def is_right_to_left(text: str) -> bool:
+    return not text.isascii() and _RIGHT_TO_LEFT.search(text) is not None
 
 
 def _pieces(page: ParsedPage) -> tuple[list[Piece], list[str]]:

@@ -16,7 +16,7 @@ from forage.core.documents import Document
 from forage.core.errors import ForageError
 from forage.core.text import counted, one_line, printable
 from forage.extraction.pdf import Span
-from forage.extraction.pdf.pages import page_texts
+from forage.extraction.pdf.pages import is_right_to_left, page_texts
 
 if TYPE_CHECKING:
     from liteparse.types import ParsedPage, ParseResult
@@ -42,7 +42,7 @@ def parse(data: bytes, spans: Sequence[Span], max_pages: int) -> Document:
     if not readable:
         raise _without_text(blank, total) if blank else _damaged(data)
 
-    texts = page_texts(readable, lambda numbers: _run(data, numbers, "words").pages)
+    texts, flattened = page_texts(readable, lambda numbers: _run(data, numbers, "words").pages)
     if others := [page.page_num for page in readable if page.page_num not in texts]:
         texts |= {page.page_num: _own_markdown(page) for page in _run(data, others, "markdown").pages}
     # Only our own page markers may begin a line.
@@ -58,6 +58,12 @@ def parse(data: bytes, spans: Sequence[Span], max_pages: int) -> Document:
             notes[-1] += f' For more, fetch again with pages "{_ranges(following)}".'
     if blank:
         notes.append(f"No text on {_named(blank)}: blank, or scanned images, which forage does not read.")
+    if flattened:
+        notes.append(
+            f"On {_named(flattened)}, raised digits may have run into the line: 2^31 would read 231."
+        )
+    if backwards := [number for number in shown if is_right_to_left(texts.get(number, ""))]:
+        notes.append(f"Right-to-left text on {_named(backwards)} may have its letters or words out of order.")
     if broken:
         notes.append(f"The file is damaged at {_named(broken)}.")
     xmp = (result.doc_meta.xmp if result.doc_meta else None) or ""
