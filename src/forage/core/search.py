@@ -163,5 +163,5 @@ _CODE = re.compile(
 
 
 def code_spans(answer: str) -> list[tuple[int, int]]:
-    """Where a written answer has fenced, indented or inline code, in which `[1]` is an index and not a citation."""
+    """Where a written answer has code, in which `[1]` is an index and not a citation."""
     return [match.span() for match in _CODE.finditer(answer)]
