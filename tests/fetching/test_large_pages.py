@@ -1,13 +1,11 @@
 import asyncio
-from contextlib import suppress
 
-import psutil
 import pytest
 
 import forage
 from forage.readers._text import LARGE_BYTES
 from tests.support.pages import page_with
-from tests.support.waiting import eventually, gone
+from tests.support.waiting import children_running, eventually, gone
 
 PADDING = f"<script>/*{'x' * LARGE_BYTES}*/</script>"
 
@@ -27,14 +25,8 @@ async def test_a_large_shell_is_still_an_error(web, client):
 
 
 async def test_a_cancel_ends_the_parsing_of_a_large_page(web, client):
-    def parsers():
-        for child in psutil.Process().children():
-            with suppress(psutil.Error):
-                if "extraction.worker" in str(child.cmdline()):
-                    yield child
-
     fetch = asyncio.create_task(client.fetch(web.reply("/long", "<html>" + "<p>A <b>word</b>." * 240_000)))
-    while not (started := list(parsers())):
+    while not (started := children_running("forage.extraction.worker")):
         assert not fetch.done()
         await asyncio.sleep(0.01)
     started[0].suspend()  # So that only a kill can end it.

@@ -3,7 +3,6 @@
 import asyncio
 from pathlib import Path
 
-import psutil
 import pytest
 
 from forage import ForageError
@@ -11,19 +10,14 @@ from forage.core.programs import FFMPEG
 from forage.readers._pictures import MAX_BYTES, dimensions
 from tests.media.clips import ffmpeg
 from tests.media.pdfs import paper, pdf, text
+from tests.support.waiting import children_running
 from tests.support.web import ARTICLE
 
 SHEETS = pdf([text(72, 300, f"This is sheet {number}.") for number in range(1, 6)])
 
 
 def parsers():
-    found = []
-    for child in psutil.Process().children(recursive=True):
-        try:
-            found += [child] * ("forage.extraction.pdf.worker" in child.cmdline())
-        except psutil.Error:
-            continue
-    return found
+    return children_running("forage.extraction.pdf.worker")
 
 
 @pytest.fixture(scope="module")

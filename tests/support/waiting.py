@@ -1,6 +1,7 @@
 """Waiting for what another process does."""
 
 import time
+from contextlib import suppress
 
 import psutil
 
@@ -14,6 +15,15 @@ def eventually(condition, seconds=30):
 
 def wait_for(condition):
     assert eventually(condition), "It never came true."
+
+
+def children_running(module):
+    found = []
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if module in child.cmdline():
+                found.append(child)
+    return found
 
 
 def gone(pid):

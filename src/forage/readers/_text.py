@@ -3,7 +3,7 @@
 import json
 
 from forage.core import Context, Document, ForageError, Mode, Reply
-from forage.extraction import formats
+from forage.extraction import formats, handover
 
 # Past this, parsing holds the interpreter for long enough to delay other calls and a cancel, and a
 # thread could be neither stopped nor made to give its memory back.
@@ -26,7 +26,4 @@ async def read_text(reply: Reply, mode: Mode, ctx: Context) -> Document:
         raise ForageError(
             "bad_reply", f"The parser stopped on this page (exit code {done.code}).", "Try `mode: raw`."
         )
-    answer = await ctx.offload(json.loads, done.stdout)
-    if "error" in answer:
-        raise ForageError(**answer["error"])
-    return Document(**{**answer, "notes": tuple(answer["notes"])})
+    return await ctx.offload(handover.receive, done.stdout)

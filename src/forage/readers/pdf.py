@@ -1,14 +1,12 @@
 """PDF files, parsed in a process of their own so that a deadline can end the work."""
 
-import json
 from pathlib import Path
 
 from forage.core.context import Context
-from forage.core.documents import Document
 from forage.core.errors import ForageError
 from forage.core.reading import Reader, Reading, Target
 from forage.core.settings import Setting
-from forage.extraction import pdf
+from forage.extraction import handover, pdf
 
 MAX_PAGES = Setting(
     "max_pages", pdf.MAX_PAGES, help="Pages read in one call.", limits=(1, 5000), project=True
@@ -55,10 +53,7 @@ async def read_pdf(data: bytes, target: Target, ctx: Context) -> Reading:
             f"The PDF parser stopped on this file (exit code {done.code}).",
             hint="Try fewer pages, or another copy of the file.",
         )
-    answer = await ctx.offload(json.loads, done.stdout)
-    if "error" in answer:
-        raise ForageError(**answer["error"])
-    document = Document(answer["markdown"], title=answer["title"], notes=tuple(answer["notes"]))
+    document = await ctx.offload(handover.receive, done.stdout)
     original = data if ctx.setting(KEEP_ORIGINAL) else None
     return Reading(document, url=target.url, original=original, original_suffix=".pdf")
 
