@@ -106,7 +106,9 @@ async def obtain(
     what = f"Reading {one_line(target.url, 200)}"
     hint = f"Try again, or the user can raise `fetch.{limit.name}`."
     async with call.deadline(call.config.get("fetch", limit), what, hint) as timed:
-        obtained = await _reuse_or_read(timed, target, variant, special)
+        if not is_plain:
+            latest = await _latest(timed, target, variant)
+        obtained = await _reuse_or_read(timed, target, variant, special, latest)
     fragment = "" if reads_fragment else unquote(target.fragment or obtained.fragment)
     return replace(obtained, fragment=fragment, question="" if target.question else question)
 
@@ -125,10 +127,9 @@ async def _reuse(call: Call, latest: Latest) -> Obtained:
 
 
 async def _reuse_or_read(
-    call: Call, target: Target, variant: str, special: tuple[str, Reader] | None
+    call: Call, target: Target, variant: str, special: tuple[str, Reader] | None, latest: Latest | None
 ) -> Obtained:
     store, session = call.store, call.caller.session
-    latest = await _latest(call, target, variant)
     if latest and _still_good(call, latest, target):
         return await _reuse(call, latest)
 
