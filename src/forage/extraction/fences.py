@@ -19,11 +19,14 @@ def language(path: str) -> str:
     return _LANGUAGES.get(ending, ending if dot else "")
 
 
+def fence_for(code: str) -> str:
+    """A fence that nothing inside `code` can close."""
+    return "`" * (1 + max(map(len, re.findall("`{3,}", code)), default=2))
+
+
 def fenced(code: str, language: str = "") -> str:
-    """`code` exactly, in a fence that nothing inside it can close."""
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
+    """`code` exactly, as a block."""
+    # Removing a control character can join two runs of backticks, so the fence is chosen after that.
     body = printable(code).removesuffix("\n")
-    # Removing a control character can join two runs of backticks.
-    while fence in body:
-        fence += "`"
+    fence = fence_for(body)
     return f"{fence}{language if re.fullmatch(r'[A-Za-z0-9+#-]{1,20}', language) else ''}\n{body}\n{fence}"

@@ -11,15 +11,14 @@ def plain_document(text: str, mode: Mode) -> Document:
     shown = printable(text)
     title = _TITLE.match(shown[:2048]) if mode != "raw" else None
     name = one_line(title[1] or title[2]).strip("\"'") if title else ""
-    return Document(shown, title=name, notes=_changes(text, mode))
+    return Document(shown, title=name, notes=_changes(text, shown, mode))
 
 
-def _changes(text: str, mode: Mode) -> tuple[str, ...]:
+def _changes(text: str, shown: str, mode: Mode) -> tuple[str, ...]:
     notes = []
     # In a text that has both kinds of line end, such as a patch, the difference may be the point.
     if "\r" in text and (mode == "raw" or not text.count("\r") == text.count("\r\n") == text.count("\n")):
         notes.append("Carriage returns are shown as plain line ends.")
-    without_returns = text.replace("\r", "")
-    if printable(without_returns) != without_returns:
+    if shown != text.replace("\r\n", "\n").replace("\r", "\n"):
         notes.append("Control or invisible characters are not shown.")
     return (" ".join([*notes, "For the exact bytes, download it with another tool."]),) if notes else ()

@@ -209,9 +209,3 @@ def _tidy(source: str) -> str:
     )
     first = len(source) - len(source.lstrip())
     return source[source.rfind("\n", 0, first) + 1 :]
-
-
-def fenced(source: str, language: str) -> str:
-    longest = max(map(len, re.findall(r"`{3,}", source)), default=2) if "```" in source else 2
-    fence = "`" * (longest + 1)
-    return f"{fence}{language}\n{source}\n{fence}"

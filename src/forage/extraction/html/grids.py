@@ -52,6 +52,11 @@ def has_listing_of_lines(table: Element) -> bool:
     return any("\n" in pre.text.strip() or pre.select_one("br, div") for pre in table.iter_elements("pre"))
 
 
+def has_posts(table: Element) -> bool:
+    named = table.select("div[class], td[class]")
+    return any(class_hints(inner.attr("class") or "") & POST_BODY for inner in named)
+
+
 def _own_rows(table: Element) -> list[Element]:
     groups = [
         elements(child) if child.tag in ("thead", "tbody", "tfoot") else [child] for child in elements(table)
@@ -70,9 +75,7 @@ def _to_records(table: Element) -> None:
         or max(map(len, names)) > _LONGEST_HEADER
     ):
         return
-    if any(
-        class_hints(inner.attr("class") or "") & POST_BODY for inner in table.select("div[class], td[class]")
-    ):
+    if has_posts(table):
         return
     rows[0].extract()
     table.tag = "ul"

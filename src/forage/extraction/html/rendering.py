@@ -7,8 +7,9 @@ from dataclasses import replace
 from turbohtml import Element, Text
 
 from forage.core.text import printable
+from forage.extraction.fences import fence_for
 from forage.extraction.html import blocks as b
-from forage.extraction.html import code, hints
+from forage.extraction.html import hints
 from forage.extraction.html.blocks import Block, Frame, Kind, Layout
 from forage.extraction.html.inline import Inline, code_span, escape_structure
 from forage.extraction.html.languages import LANGUAGES
@@ -213,7 +214,9 @@ class _Printer:
         if kind == Kind.TEXT:
             return escape_structure(printable(self.inline.markdown(block)))
         if kind == Kind.CODE:
-            return code.fenced(printable(block.pieces[0]), block.pieces[1])
+            source = printable(block.pieces[0])
+            fence = fence_for(source)
+            return f"{fence}{block.pieces[1]}\n{source}\n{fence}"
         if kind == Kind.TABLE:
             return table_markdown(block.box.element, self._cell)
         if kind == Kind.MARKDOWN:

@@ -34,9 +34,8 @@ def _decipher(element: Element, cipher: str) -> None:
 
 
 def _has_words(cell: Element) -> bool:
-    return any(
-        text not in [t.text.strip() for t in cell.select("svg title")] for text in cell.stripped_strings
-    )
+    titles = {title.text.strip() for title in cell.select("svg title")}
+    return any(text not in titles for text in cell.stripped_strings)
 
 
 def _meaning(icon: Element) -> str:

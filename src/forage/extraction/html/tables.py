@@ -6,8 +6,8 @@ from typing import Literal
 from turbohtml import Element
 
 from forage.extraction.html.code import is_numbering
-from forage.extraction.html.grids import has_listing_of_lines
-from forage.extraction.html.hints import GUTTER, POST_BODY, class_hints
+from forage.extraction.html.grids import has_listing_of_lines, has_posts
+from forage.extraction.html.hints import GUTTER, class_hints
 
 MOST_COLUMNS = 100
 _NEVER_IN_DATA = "table, h1, form, article, [id^=post_message_], [id^=postmessage_]"
@@ -49,10 +49,7 @@ def purpose(table: Element) -> Literal["data", "code", "layout"]:
     if table.select_one("td.linenos, td.gutter"):
         return "layout"
     if not headed:
-        if table.select_one("h2, h3, blockquote") or any(
-            class_hints(inner.attr("class") or "") & POST_BODY
-            for inner in table.select("div[class], td[class]")
-        ):
+        if table.select_one("h2, h3, blockquote") or has_posts(table):
             return "layout"
         if any(len(cell.text.strip()) > _LONGEST_CELL for row in rows[:20] for cell in row):
             return "layout"

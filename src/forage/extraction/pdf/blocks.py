@@ -75,7 +75,7 @@ class Column:
             else:
                 end = self._paragraph_end(start)
                 text = self._joined(start, end)
-                text = _LEADER.sub(" … ", text) if ".." in text or ". ." in text else text
+                text = _LEADER.sub(" … ", text) if _has_leader(text) else text
                 bullet = BULLET.match(text)
                 block = Block(
                     "item" if bullet else "paragraph", text[bullet.end() if bullet else 0 :], line.size
