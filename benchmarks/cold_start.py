@@ -14,6 +14,7 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
+from benchmarks.targets import verdict
 from tests.support.web import Web
 
 BIN = Path(sys.executable).parent
@@ -92,9 +93,9 @@ def main() -> None:
         peak = max(megabytes for _, megabytes in runs)
         good = target is None or (ratio <= target and peak < MEMORY_TARGET_MB)
         met = met and good
-        verdict = "" if target is None else "  met" if good else "  MISSED"
+        outcome = "" if target is None else f"  {verdict(good)}"
         cpu = statistics.median(ms for ms, _ in runs)
-        print(f"{name:22}{cpu:8.0f}{ratio:8.2f}{target or '':>8}{peak:9.0f}{verdict}")
+        print(f"{name:22}{cpu:8.0f}{ratio:8.2f}{target or '':>8}{peak:9.0f}{outcome}")
     print(f"Memory target: under {MEMORY_TARGET_MB} MB")
     sys.exit(not met)
 

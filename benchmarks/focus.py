@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import forage
+from benchmarks.targets import verdict
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SCORE = runpy.run_path(str(SHARED / "score.py"))
@@ -43,10 +44,6 @@ def load_questions() -> tuple[list[dict[str, str]], dict[str, str]]:
         if page["id"] in wanted
     }
     return questions, pages
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
 
 
 def report_documentation(questions: list[dict[str, str]], pages: dict[str, str]) -> None:

@@ -13,7 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.focus import SHARED, load_questions, verdict
+from benchmarks.focus import SHARED, load_questions
+from benchmarks.targets import verdict
 from forage.core import Document, Reading
 from forage.service.reading import read
 from forage.service.runtime import Caller, Runtime

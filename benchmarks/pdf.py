@@ -17,6 +17,7 @@ import psutil
 from liteparse import LiteParse, ParseResult
 
 import forage
+from benchmarks.targets import verdict
 from forage.extraction.pdf import pdf_document
 from tests.media.pdfs import paper, prose
 from tests.support.web import Web
@@ -24,10 +25,6 @@ from tests.support.web import Web
 ROUNDS = 15
 SAMPLES = Path(__file__).resolve().parents[2] / "shared" / "pdf"
 PAGE = f"<!doctype html><title>Page</title><main><h1>Page</h1><p>{prose(1, 60)}</p></main>".encode()
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
 
 
 def bare(data: bytes) -> ParseResult:

@@ -17,6 +17,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote_plus
 
+from benchmarks.targets import verdict
 from forage import backends
 from forage.core import ForageError, Query
 from forage.service.runtime import Caller, Runtime
@@ -176,19 +177,15 @@ async def measure(folder: Path, port: int) -> None:
     cpu, wall = zip(cost["routed"], cost["sequential"], strict=True)
     ratio, extra = ours[2] / peer[2], cpu[0] - cpu[1]
     rows = (
-        ("answered, %", 100 * ours[0], 100 * peer[0], verdict("at least 99", ours[0] >= 0.99)),
+        ("answered, %", 100 * ours[0], 100 * peer[0], f"at least 99: {verdict(ours[0] >= 0.99)}"),
         ("median, s", ours[1], peer[1], ""),
-        ("p95, s", ours[2], peer[2], verdict(f"ratio {ratio:.2f}, under 0.5", ratio < 0.5)),
-        ("CPU a search, ms", *cpu, verdict(f"overhead {extra:.1f}, under 10", extra < 10)),
+        ("p95, s", ours[2], peer[2], f"ratio {ratio:.2f}, under 0.5: {verdict(ratio < 0.5)}"),
+        ("CPU a search, ms", *cpu, f"overhead {extra:.1f}, under 10: {verdict(extra < 10)}"),
         ("wall time a search, ms", *wall, ""),
     )
     print(f"{'':24}{'forage':>10}{'sequential':>12}  target")
     for name, first, second, target in rows:
         print(f"{name:24}{first:>10.2f}{second:>12.2f}  {target}".rstrip())
-
-
-def verdict(target: str, met: bool) -> str:
-    return f"{target}: {'met' if met else 'MISSED'}"
 
 
 def main() -> None:
