@@ -16,8 +16,8 @@ from pathlib import Path
 from benchmarks.focus import SHARED, load_questions
 from benchmarks.targets import verdict
 from forage.core import Document, Reading
+from forage.runtime import Caller, Runtime
 from forage.service.reading import read
-from forage.service.runtime import Caller, Runtime
 from forage.service.searching import search
 from tests.support.home import no_resolver, offline_settings, write_config
 from tests.support.web import Request, Response, Web

@@ -20,7 +20,7 @@ from urllib.parse import unquote_plus
 from benchmarks.targets import verdict
 from forage import backends
 from forage.core import ForageError, Query
-from forage.service.runtime import Caller, Runtime
+from forage.runtime import Caller, Runtime
 from forage.service.searching import route, search
 
 CHAIN = ("exa-free", "tavily", "firecrawl", "parallel", "keenable", "duckduckgo", "bing", "bing-html")

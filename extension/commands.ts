@@ -1,13 +1,14 @@
 /** `/web`: the two screens are drawn here, and every other word is the worker's to answer. */
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { reason } from "./errors.ts";
 import { type Core, say } from "./host.ts";
 import { plain } from "./render.ts";
 import type { Ask } from "./screens.ts";
 import { openSettings } from "./settings.ts";
 import { browseSources } from "./sources.ts";
 import type { Tools } from "./tools.ts";
-import { type Handlers, reason } from "./worker.ts";
+import type { Handlers } from "./worker.ts";
 
 export async function runCommand(
   line: string,

@@ -7,7 +7,7 @@ import { mkdir, mkdtemp, readdir, readFile, rename, rm, stat, utimes } from "nod
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ROOT, STATE_DIR } from "./declarations.ts";
-import { reason } from "./worker.ts";
+import { reason } from "./errors.ts";
 
 type Progress = (text: string) => void;
 type Command = [string, ...string[]];

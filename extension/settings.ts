@@ -7,9 +7,9 @@ import {
   type Theme,
 } from "@earendil-works/pi-coding-agent";
 import { type Component, Input, SelectList, type SettingItem, SettingsList } from "@earendil-works/pi-tui";
+import { reason } from "./errors.ts";
 import { say } from "./host.ts";
 import { type Ask, frame, type Notice, paragraph } from "./screens.ts";
-import { reason } from "./worker.ts";
 
 interface Row {
   key: string;

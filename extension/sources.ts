@@ -2,10 +2,10 @@
 
 import { type ExtensionContext, getSelectListTheme } from "@earendil-works/pi-coding-agent";
 import { matchesKey, SelectList, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { reason } from "./errors.ts";
 import { say } from "./host.ts";
 import { plain } from "./render.ts";
 import { type Ask, frame, type Notice } from "./screens.ts";
-import { reason } from "./worker.ts";
 
 interface Source {
   id: string;

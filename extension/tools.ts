@@ -9,10 +9,10 @@ import type {
   ToolInfo,
 } from "@earendil-works/pi-coding-agent";
 import { DEFINITIONS, type Definition, HOST, type Profile } from "./declarations.ts";
+import { reason } from "./errors.ts";
 import { type Core, hasLogin, say } from "./host.ts";
 import { lookUpProfile, rememberProfile, toolOnceNamed } from "./profile.ts";
 import { type Details, renderers } from "./render.ts";
-import { reason } from "./worker.ts";
 
 const STATUS_KEY = "forage";
 const PREFIX = "forage_";

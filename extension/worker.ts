@@ -4,6 +4,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import { WORKER_DIR } from "./declarations.ts";
+import { reason } from "./errors.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: each handler states the shape of its own message.
 export type Handlers = Record<string, (params: any) => unknown>;
@@ -31,8 +32,6 @@ interface OpenCall {
 const STDERR_TAIL = 1500;
 const CANCEL_GRACE_MS = 10_000;
 const EXIT_GRACE_MS = 3000;
-
-export const reason = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 class Connection {
   alive = true;

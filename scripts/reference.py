@@ -10,7 +10,7 @@ from forage.config.schema import dotted
 from forage.config.sections import ENABLED
 from forage.core import Endpoint, Secret, Setting
 from forage.core.programs import PROGRAMS
-from forage.service.runtime import SCHEMA
+from forage.runtime import SCHEMA
 from forage.tools import definitions
 
 TARGET = Path(__file__).resolve().parents[1] / "docs/reference.md"

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from forage.service.runtime import Caller, Runtime
+from forage.runtime import Caller, Runtime
 from tests.support.home import isolate, no_resolver, offline_settings, write_config
 from tests.support.web import Web
 

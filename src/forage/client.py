@@ -8,11 +8,11 @@ from typing import Any, Self
 
 from forage.config import pi, sections
 from forage.core import ForageError, Mode, Recency
+from forage.runtime import Runtime
+from forage.runtime.call import Call, Caller
 from forage.service import fetching, reading, searching
-from forage.service.call import Call, Caller
 from forage.service.fetching import Page
 from forage.service.reading import Excerpt
-from forage.service.runtime import Runtime
 from forage.service.search_results import SearchResult
 from forage.service.x_search import x_search
 from forage.tools.arguments import checked

@@ -7,9 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 from forage import backends
-from forage.backends import _claude, claude_bridge
+from forage.backends import claude_bridge
 from forage.core import Completed, ForageError, Query
 from forage.service.searching import present
+from forage.vendors import claude
 from tests.support.backends import encode, fits, load_fixture
 from tests.support.damage import reshaped, some
 
@@ -80,7 +81,7 @@ def test_claude_codes_lines_in_any_shape_give_web_addresses_or_an_error():
     for changed in reshaped(lines):
         output = "\n".join(map(json.dumps, changed)).encode()
         with suppress(ForageError):
-            answer = claude_bridge.parse(_claude._read(Completed(0, output, ""), "WebSearch"))
+            answer = claude_bridge.parse(claude._read(Completed(0, output, ""), "WebSearch"))
             assert all(url.startswith("https://") for url in answer.urls)
             answered += 1
     assert answered

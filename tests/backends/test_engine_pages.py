@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from forage.backends import exa_free
 from forage.backends._engines import bing, duckduckgo, google
 from forage.backends._engines.relevance import concern
-from forage.backends._queries import clipped
 from forage.core import ForageError, Hit, Reply
+from forage.vendors.queries import clipped
 
 LETTERS = st.characters(categories=("L", "N", "P", "Sm", "So"), exclude_characters="·—")
 WORDS = st.lists(st.text(LETTERS, min_size=1, max_size=8), min_size=1, max_size=4).map(" ".join)

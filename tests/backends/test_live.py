@@ -3,7 +3,7 @@
 import pytest
 
 from forage import backends
-from forage.service.runtime import Runtime
+from forage.runtime import Runtime
 from forage.service.searching import chooser, search
 
 

@@ -2,9 +2,9 @@ import shlex
 import sys
 
 from forage.core import Host, Model
-from forage.service.doctor import check_backends
-from forage.service.status import status
-from forage.service.status_text import status_text
+from forage.diagnosis.doctor import check_backends
+from forage.diagnosis.status import status
+from forage.diagnosis.status_text import status_text
 from tests.support.command import brave
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from forage.config.files import flatten
 from forage.config.importing.predecessors import PREDECESSORS, To
-from forage.service.runtime import SCHEMA
+from forage.runtime import SCHEMA
 
 KEY = "tvly-0123456789abcdefghij"
 GLEAN = """{

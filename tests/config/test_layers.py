@@ -9,7 +9,7 @@ from forage.config.files import read_layer
 from forage.config.writing import set_values
 from forage.core import Endpoint, Secret
 from forage.core.programs import GIT
-from forage.service.runtime import SCHEMA
+from forage.runtime import SCHEMA
 
 KEY = BRAVE.settings[0]
 

@@ -9,7 +9,7 @@ import pytest
 from forage.config.files import read_layer
 from forage.config.writing import set_values
 from forage.core import Document, Reading
-from forage.service.runtime import SCHEMA
+from forage.runtime import SCHEMA
 from forage.store import Store
 
 

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from forage import tools
-from forage.service.runtime import Runtime
+from forage.runtime import Runtime
 from tests.support.disks import read_only
 from tests.support.errors import failure
 from tests.support.faces import open_face

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from forage.config.writing import set_values
 from forage.core import Document, Reading
-from forage.service.runtime import SCHEMA
+from forage.runtime import SCHEMA
 from forage.store import Store
 
 

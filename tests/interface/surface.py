@@ -13,7 +13,7 @@ from forage.config.schema import dotted
 from forage.core import Hit, Image
 from forage.core.errors import KINDS
 from forage.faces import cli, pi_worker
-from forage.service.runtime import SCHEMA
+from forage.runtime import SCHEMA
 from forage.tools import definitions
 
 PINNED = Path(__file__).with_name("surface.txt")

@@ -9,7 +9,7 @@ from forage.core.programs import FFMPEG, FFPROBE, YT_DLP
 from forage.readers.youtube import video_id
 from forage.readers.youtube.info import parse_info, ranked_tracks
 from forage.readers.youtube.ytdlp import complaint
-from forage.service.runtime import Runtime
+from forage.runtime import Runtime
 from forage.system import processes
 from tests.media.clips import INDEXED, ranged, shown_times
 from tests.media.pdfs import pdf, text

@@ -3,7 +3,7 @@
 import pytest
 
 from forage.core import Auth, ForageError, Model, Query
-from forage.service.runtime import Caller, Runtime
+from forage.runtime import Caller, Runtime
 from forage.service.searching import chooser, route, search
 from tests.support.backends import encode, load_fixture
 from tests.support.native import FakeHost, chatgpt_token, searched

@@ -14,7 +14,7 @@ from forage.config.values import clean
 from forage.core import Secret
 from forage.faces.pi_worker.declarations import HOST
 from forage.faces.pi_worker.protocol import CANCELLED
-from forage.service.runtime import SCHEMA
+from forage.runtime import SCHEMA
 from tests.support.pi_worker import Worker, WorkerError
 from tests.support.waiting import wait_for
 

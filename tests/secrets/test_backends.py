@@ -8,7 +8,7 @@ import pytest
 
 from forage import backends
 from forage.core import Auth, ForageError, Secret
-from forage.service.doctor import check_backends
+from forage.diagnosis.doctor import check_backends
 from forage.service.searching import search
 from forage.service.x_search import x_search
 from tests.support.backends import KEY, encode, fits, load_fixture

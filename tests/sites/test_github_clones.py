@@ -164,7 +164,7 @@ async def test_parallel_calls_and_processes_download_once(sites, remote):
     remote.commit("acme/widget", FILES)
     program = (
         "import asyncio, pathlib, sys\n"
-        "from forage.service import fetching, runtime\n"
+        "from forage import runtime\nfrom forage.service import fetching\n"
         "call = runtime.Runtime(pathlib.Path(sys.argv[1])).call()\n"
         "asyncio.run(fetching.obtain(call, sys.argv[2]))"
     )

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forage.extraction.fences import fenced
-from forage.readers._markdown import Writer, nested
+from forage.markdown.fences import fenced
+from forage.markdown.posts import nested
+from forage.markdown.writer import Writer
 from forage.readers.github.address import Address, line_range, parse
 from forage.readers.github.tree import draw
 

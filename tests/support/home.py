@@ -6,7 +6,7 @@ import re
 import tomlkit
 
 from forage.core import Endpoint
-from forage.service.runtime import SCHEMA
+from forage.runtime import SCHEMA
 
 # Nothing listens on this loopback port, so a service that a test did not set up fails at once.
 NOWHERE = "http://127.0.0.1:1"

@@ -1,6 +1,6 @@
 import pytest
 
-from forage.service.runtime import Runtime
+from forage.runtime import Runtime
 from tests.support.tls import Authority
 
 

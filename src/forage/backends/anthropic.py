@@ -3,10 +3,10 @@
 from typing import Any
 
 from forage.backends._answers import INCOMPLETE, Answer, instructions
-from forage.backends._faults import Faults, declined, no_search
-from forage.backends._queries import one_domain_list, unapplied
-from forage.backends._vendor import Connection, Vendor
 from forage.core import Backend, Citation, Context, Endpoint, Findings, ForageError, Query, Secret, Setting
+from forage.vendors.connection import Connection, Vendor
+from forage.vendors.faults import Faults, declined, no_search
+from forage.vendors.queries import one_domain_list, unapplied
 
 DEFAULT_MODEL = "claude-haiku-4-5"
 _MOST_ROUNDS = 4

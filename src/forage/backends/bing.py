@@ -1,8 +1,8 @@
 """Bing's RSS feed of results."""
 
 from forage.backends._engines import blocked_statuses
-from forage.backends._queries import unapplied, with_sites
 from forage.core import Backend, Context, Endpoint, Findings, Query
+from forage.vendors.queries import unapplied, with_sites
 
 
 async def search(query: Query, ctx: Context) -> Findings:

@@ -4,9 +4,9 @@ import re
 import time
 
 from forage.backends._engines import blocked_statuses
-from forage.backends._queries import unapplied, with_sites
 from forage.core import Backend, Context, Endpoint, Findings, Query, Recency
 from forage.core.search import RECENCY_DAYS
+from forage.vendors.queries import unapplied, with_sites
 
 _PERIODS = {"day": "ez1", "week": "ez2", "month": "ez3"}
 _MARKETS = (("[\u3040-\u30ff]", "ja-JP"), ("[\uac00-\ud7af]", "ko-KR"), ("[\u4e00-\u9fff]", "zh-CN"))

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from forage.backends import _api
 from forage.core import Backend, Context, Endpoint, Findings, ForageError, Query, Reply, Secret
+from forage.vendors import api
 
 KEY = Secret("api_key", env="BOCHA_API_KEY", help="Create one at https://open.bochaai.com")
 
@@ -20,8 +20,8 @@ async def search(query: Query, ctx: Context) -> Findings:
     reply = await ctx.http.post(
         "https://api.bochaai.com/v1/web-search",
         json={name: value for name, value in wanted.items() if value},
-        headers=await _api.bearer(ctx, KEY),
-        classify=_api.classifier(_by_body),
+        headers=await api.bearer(ctx, KEY),
+        classify=api.classifier(_by_body),
     )
     return reply.parse_json(parse)
 
@@ -30,26 +30,26 @@ def parse(body: Any) -> Findings:
     pages = body["data"]["webPages"]
     return Findings(
         tuple(
-            _api.hit(
+            api.hit(
                 row.get("url"),
                 row.get("name"),
                 row.get("summary") or row.get("snippet"),
                 row.get("datePublished"),
             )
-            for row in ([] if pages is None else _api.rows(pages["value"]))
+            for row in ([] if pages is None else api.rows(pages["value"]))
         )
     )
 
 
 def _by_body(reply: Reply) -> ForageError | None:
     body = reply.json_or_none()
-    code = _api.field(body, "code")
+    code = api.field(body, "code")
     if code in (None, 200, "200"):
         return None
-    said = _api.optional_text(body.get("message") or body.get("msg"))
+    said = api.optional_text(body.get("message") or body.get("msg"))
     if "enough money" in said:
-        return _api.used_up(reply, "Top up, or claim the free package, at https://open.bochaai.com")
-    return _api.failed_inside_200(reply, code, said) if reply.status == 200 else None
+        return api.used_up(reply, "Top up, or claim the free package, at https://open.bochaai.com")
+    return api.failed_inside_200(reply, code, said) if reply.status == 200 else None
 
 
 BACKEND = Backend(

@@ -4,9 +4,9 @@ import html
 import re
 from typing import Any
 
-from forage.backends import _api
-from forage.backends._queries import clipped, site_operators
 from forage.core import Backend, Context, Endpoint, Findings, ForageError, Hit, Pace, Query, Reply, Secret
+from forage.vendors import api
+from forage.vendors.queries import clipped, site_operators
 
 KEY = Secret(
     "api_key", env="BRAVE_SEARCH_API_KEY", help="Create one at https://api-dashboard.search.brave.com"
@@ -23,7 +23,7 @@ async def search(query: Query, ctx: Context) -> Findings:
         "https://api.search.brave.com/res/v1/web/search",
         params=params,
         headers={"X-Subscription-Token": await ctx.secret(KEY), "Accept": "application/json"},
-        classify=_api.classifier(lambda reply: _by_body(reply, ctx)),
+        classify=api.classifier(lambda reply: _by_body(reply, ctx)),
     )
     return Findings(reply.parse_json(parse), notes=notes, pace=_pace(reply), rest=_wait(reply, first=1) or 0)
 
@@ -33,25 +33,23 @@ def parse(body: Any) -> tuple[Hit, ...]:
     if body.get("web") is None and (body.get("type") == "search" or "query" in body):
         return ()
     return tuple(
-        _api.hit(
-            row.get("url"), _plain(row.get("title")), _plain(row.get("description")), row.get("page_age")
-        )
-        for row in _api.rows(body["web"]["results"])
+        api.hit(row.get("url"), _plain(row.get("title")), _plain(row.get("description")), row.get("page_age"))
+        for row in api.rows(body["web"]["results"])
     )
 
 
 def _plain(markup: Any) -> str:
-    return html.unescape(re.sub(r"</?strong>", "", _api.optional_text(markup)))
+    return html.unescape(re.sub(r"</?strong>", "", api.optional_text(markup)))
 
 
 def _by_body(reply: Reply, ctx: Context) -> ForageError | None:
     if reply.status in (402, 429):
-        return _api.used_up(reply, _PLAN_HINT, _wait(reply))
-    error = _api.field(reply.json_or_none(), "error")
-    code = _api.field(error, "code")
+        return api.used_up(reply, _PLAN_HINT, _wait(reply))
+    error = api.field(reply.json_or_none(), "error")
+    code = api.field(error, "code")
     if code == "OPTION_NOT_IN_PLAN":
         return ForageError("auth", f"{reply.service}: this key's plan has no web search.", hint=_PLAN_HINT)
-    names_key = "x-subscription-token" in str(_api.field(error, "meta")).lower()
+    names_key = "x-subscription-token" in str(api.field(error, "meta")).lower()
     if code == "SUBSCRIPTION_TOKEN_INVALID" or (code == "VALIDATION" and names_key):
         return ForageError(
             "auth",

@@ -2,14 +2,14 @@
 
 import re
 
-from forage.backends import _api, _claude
 from forage.backends._answers import INCOMPLETE, TASK, Answer, today, wishes
 from forage.backends._citations import unmark
-from forage.backends._faults import TRY_AGAIN, no_search
-from forage.backends._queries import unapplied
 from forage.backends.anthropic import FAULTS
 from forage.core import Availability, Backend, Citation, Context, Findings, ForageError, Query
 from forage.core.programs import CLAUDE
+from forage.vendors import api, claude
+from forage.vendors.faults import TRY_AGAIN, no_search
+from forage.vendors.queries import unapplied
 
 PROVIDER = "claude-bridge"
 _SYSTEM_PROMPT = f"{TASK} Put a Markdown link in parentheses after each claim. Add no list of sources."
@@ -27,17 +27,17 @@ def availability(ctx: Context) -> Availability | None:
 
 
 async def search(query: Query, ctx: Context) -> Findings:
-    model = ctx.setting(_claude.MODEL)
+    model = ctx.setting(claude.MODEL)
     ctx.progress(f"Asking Claude Code ({model})")
     prompt = f"{' '.join([today(), *wishes(query)])}\n\nQuery: {query.text}"
-    run = await _claude.run(ctx, "WebSearch", _SYSTEM_PROMPT, prompt, turns=4)
+    run = await claude.run(ctx, "WebSearch", _SYSTEM_PROMPT, prompt, turns=4)
     return parse(run).findings(model, unapplied(query))
 
 
-def parse(run: _claude.Run) -> Answer:
+def parse(run: claude.Run) -> Answer:
     answer = Answer()
     searched, error = False, ""
-    for results in (_api.field(output, "results") for output in run.outputs):
+    for results in (api.field(output, "results") for output in run.outputs):
         for result in results if isinstance(results, list) else ():
             match result:
                 case {"content": list(links)}:
@@ -51,9 +51,9 @@ def parse(run: _claude.Run) -> Answer:
         raise run.failure
     if error and not searched:
         kind = FAULTS.codes.get(error, "transient")
-        raise ForageError(kind, f"{_claude.LABEL}'s search failed: {error}.", hint=TRY_AGAIN)
+        raise ForageError(kind, f"{claude.LABEL}'s search failed: {error}.", hint=TRY_AGAIN)
     if not searched:
-        raise no_search(_claude.LABEL)
+        raise no_search(claude.LABEL)
     if run.failure:
         answer.notes.append(f"{INCOMPLETE} {run.failure.message}")
     listed = _SOURCE_LIST.search(run.answer)
@@ -65,11 +65,11 @@ def parse(run: _claude.Run) -> Answer:
 
 
 BACKEND = Backend(
-    label=_claude.LABEL,
+    label=claude.LABEL,
     access="subscription",
-    endpoint=_claude.ENDPOINT,
+    endpoint=claude.ENDPOINT,
     search=search,
-    settings=(_claude.MODEL,),
+    settings=(claude.MODEL,),
     availability=availability,
     setup=f"Install Claude Code with `{CLAUDE.install}`, then run `claude` and sign in.",
     providers=(PROVIDER,),

@@ -4,10 +4,8 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
 
-from forage.backends._queries import unapplied
 from forage.backends._responses import FAULTS, Responses
 from forage.backends._responses.request import codex_root, search_body
-from forage.backends._vendor import Connection, Vendor
 from forage.core import (
     Availability,
     Backend,
@@ -19,6 +17,8 @@ from forage.core import (
     Secret,
     Setting,
 )
+from forage.vendors.connection import Connection, Vendor
+from forage.vendors.queries import unapplied
 
 ORIGIN = "http://127.0.0.1:8317"
 _CAN_SEARCH = ("gemini-3.8-flash-high", "gpt-5.6-*", "gpt-6[-.]*", "grok-*", "gpt-5.5")

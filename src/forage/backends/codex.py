@@ -5,11 +5,8 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from forage.backends._faults import UnknownModel
-from forage.backends._queries import unapplied
 from forage.backends._responses import FAULTS, Responses
 from forage.backends._responses.request import CONTEXT_SIZE, codex_root, openai_body, openai_takes_domains
-from forage.backends._vendor import Connection, Vendor
 from forage.core import (
     Availability,
     Backend,
@@ -21,6 +18,9 @@ from forage.core import (
     Secret,
     Setting,
 )
+from forage.vendors.connection import Connection, Vendor
+from forage.vendors.faults import UnknownModel
+from forage.vendors.queries import unapplied
 
 FALLBACK_MODEL = "gpt-6-luna"
 _DISCOVERY_SECONDS = 10.0

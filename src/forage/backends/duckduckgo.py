@@ -3,8 +3,8 @@
 import re
 
 from forage.backends._engines import blocked_statuses
-from forage.backends._queries import clipped, site_operators
 from forage.core import Backend, Context, Endpoint, Findings, Pace, Query
+from forage.vendors.queries import clipped, site_operators
 
 # `!w`, `w!` and a leading backslash redirect to another site. Phrases match so that they are left alone.
 _COMMAND = re.compile(r'"[^"]*"|(?<!\S)([!\\][^\s"]+|[^\s"]+!)(?!\S)')

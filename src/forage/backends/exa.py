@@ -1,7 +1,7 @@
 """Exa's search API."""
 
-from forage.backends import _api, _exa
 from forage.core import Backend, Context, Endpoint, Findings, Pace, Query, Secret
+from forage.vendors import api, exa
 
 KEY = Secret("api_key", env="EXA_API_KEY", help="Create one at https://dashboard.exa.ai/api-keys")
 
@@ -14,12 +14,12 @@ async def search(query: Query, ctx: Context) -> Findings:
             "type": "auto",
             "numResults": query.limit,
             "contents": {"highlights": True},
-            **_exa.filters(query),
+            **exa.filters(query),
         },
         headers={"x-api-key": await ctx.secret(KEY)},
-        classify=_api.challenge,
+        classify=api.challenge,
     )
-    return reply.parse_json(_exa.parse)
+    return reply.parse_json(exa.parse)
 
 
 BACKEND = Backend(

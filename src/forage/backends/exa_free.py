@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from forage.backends import _exa, _mcp
 from forage.core import Backend, Context, Endpoint, Findings, Hit, Pace, Query, Reply
+from forage.vendors import exa, mcp
 
 URL = "https://mcp.exa.ai/mcp"
 FILTERING_TOOL = "web_search_advanced_exa"
@@ -21,7 +21,7 @@ _EXCERPT = re.compile(r"\n(?:Highlights|Text):")
 
 async def search(query: Query, ctx: Context) -> Findings:
     arguments: dict[str, Any] = {"query": query.text, "numResults": query.limit}
-    if filters := _exa.filters(query):
+    if filters := exa.filters(query):
         url, tool = f"{URL}?tools={FILTERING_TOOL}", FILTERING_TOOL
         arguments |= filters | {
             "enableHighlights": True,
@@ -31,16 +31,16 @@ async def search(query: Query, ctx: Context) -> Findings:
     else:
         url, tool = URL, "web_search_exa"
         arguments["objective"] = query.text
-    reply = await _mcp.call_tool(ctx, url, tool, arguments, classify=_exa.classify_keyless)
+    reply = await mcp.call_tool(ctx, url, tool, arguments, classify=exa.classify_keyless)
     return reply.parse(parse)
 
 
 def parse(reply: Reply) -> Findings:
-    text = _mcp.text(_mcp.tool_result(reply)).strip()
+    text = mcp.text(mcp.tool_result(reply)).strip()
     if text.startswith("No search results found"):
         return Findings(())
     if text.startswith("{"):
-        return _exa.parse(json.loads(text))
+        return exa.parse(json.loads(text))
     first = _FIRST_RECORD.search(text)
     parts = _RECORD.split(text[first.start() :] if first and not _RECORD.match(text) else text)[1:]
     if not parts:

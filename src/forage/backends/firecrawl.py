@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from forage.backends import _api
-from forage.core import Backend, Context, Endpoint, Findings, ForageError, Query, Reply, Secret
-
-ORIGIN = "https://api.firecrawl.dev"
-KEY = Secret("api_key", env="FIRECRAWL_API_KEY", help="Create one at https://www.firecrawl.dev/app/api-keys")
+from forage.core import Backend, Context, Endpoint, Findings, Query
+from forage.vendors import api
+from forage.vendors.firecrawl import KEY, ORIGIN, post
 
 
 async def search(query: Query, ctx: Context) -> Findings:
@@ -21,30 +19,13 @@ async def search(query: Query, ctx: Context) -> Findings:
     return (await post(ctx, "search", body)).parse_json(parse)
 
 
-async def post(ctx: Context, route: str, body: dict[str, Any]) -> Reply:
-    keyed = ctx.origin(KEY) is not None
-    return await ctx.http.post(
-        f"{ORIGIN}/v2/{route}",
-        json=body,
-        headers=await _api.bearer(ctx, KEY) if keyed else {},
-        classify=_api.classifier(lambda reply: _refusal(reply, keyed)),
-    )
-
-
 def parse(body: Any) -> Findings:
     data = body["data"]
     # With no hits `web` is left out; another list in its place means that the shape has changed.
     found = data["web"] if any(data.values()) or body["success"] is not True else []
     return Findings(
-        tuple(_api.hit(row.get("url"), row.get("title"), row.get("description")) for row in _api.rows(found))
+        tuple(api.hit(row.get("url"), row.get("title"), row.get("description")) for row in api.rows(found))
     )
-
-
-def _refusal(reply: Reply, keyed: bool) -> ForageError | None:
-    body = reply.json_or_none()
-    if reply.status == 200 and _api.field(body, "success") is False:
-        return _api.failed_inside_200(reply, None, body.get("error"))
-    return None if keyed else _api.needs_key(reply, KEY)
 
 
 BACKEND = Backend(

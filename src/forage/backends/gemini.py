@@ -7,10 +7,10 @@ from typing import Any
 
 from forage.backends._answers import INCOMPLETE, Answer, instructions
 from forage.backends._citations import unit_starts
-from forage.backends._faults import no_search
-from forage.backends._gemini import DEFAULT_MODEL, ENDPOINT, GEMINI, KEY, candidate, generate
-from forage.backends._queries import unapplied
 from forage.core import Backend, Citation, Context, Findings, ForageError, Http, Query, Setting
+from forage.vendors.faults import no_search
+from forage.vendors.gemini import DEFAULT_MODEL, ENDPOINT, GEMINI, KEY, candidate, generate
+from forage.vendors.queries import unapplied
 
 _REDIRECT_PATH = "/grounding-api-redirect/"
 _REDIRECT_SECONDS = 5.0

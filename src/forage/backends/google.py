@@ -5,10 +5,10 @@ from dataclasses import replace
 from urllib.parse import urlencode
 
 from forage.backends._engines import blocked_statuses
-from forage.backends._queries import with_sites
 from forage.core import Backend, Context, Endpoint, Findings, ForageError, Hit, Query, Reply
 from forage.core.programs import CHROMIUM
 from forage.system.statuses import status_error
+from forage.vendors.queries import with_sites
 
 _HEADERS = {"Accept-Language": "en-US,en;q=0.9", "Cookie": "CONSENT=YES+"}
 _SCRIPT_HOSTS = ("*.google.com", "*.gstatic.com")

@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from forage.backends import _api
-from forage.backends._queries import unapplied, with_sites
-from forage.core import Backend, Context, Endpoint, Findings, ForageError, Hit, Query, Reply, Secret
-
-KEY = Secret("api_key", env="JINA_API_KEY", help="Create one at https://jina.ai/api-dashboard")
+from forage.core import Backend, Context, Endpoint, Findings, ForageError, Hit, Query, Reply
+from forage.vendors import api
+from forage.vendors.jina import KEY
+from forage.vendors.queries import unapplied, with_sites
 
 
 class _NoHits(ForageError):
@@ -25,9 +24,9 @@ async def search(query: Query, ctx: Context) -> Findings:
                 *(("site", domain) for domain in query.include),
             ],
             # Without X-Respond-With it also fetches every hit, and charges for it.
-            headers=await _api.bearer(ctx, KEY)
+            headers=await api.bearer(ctx, KEY)
             | {"Accept": "application/json", "X-Respond-With": "no-content"},
-            classify=_api.classifier(_by_body),
+            classify=api.classifier(_by_body),
         )
     except _NoHits:
         return Findings((), unapplied=missed)
@@ -36,22 +35,22 @@ async def search(query: Query, ctx: Context) -> Findings:
 
 def parse(body: Any) -> tuple[Hit, ...]:
     return tuple(
-        _api.hit(
+        api.hit(
             row.get("url"), row.get("title"), row.get("description") or row.get("content"), row.get("date")
         )
-        for row in _api.rows(body["data"])
+        for row in api.rows(body["data"])
     )
 
 
 def _by_body(reply: Reply) -> ForageError | None:
     body = reply.json_or_none()
-    said = _api.optional_text(_api.field(body, "message"))
+    said = api.optional_text(api.field(body, "message"))
     if said.startswith("No search results available"):
         return _NoHits("not_found", said)
-    code = _api.field(body, "code")
+    code = api.field(body, "code")
     if reply.status != 200 or code in (None, 200):
         return None
-    return _api.failed_inside_200(reply, code, said)
+    return api.failed_inside_200(reply, code, said)
 
 
 BACKEND = Backend(

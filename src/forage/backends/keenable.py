@@ -3,9 +3,9 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from forage.backends import _api
-from forage.backends._queries import MAX_RESULTS, unapplied
 from forage.core import Backend, Context, Endpoint, Findings, ForageError, Hit, Query, Reply
+from forage.vendors import api
+from forage.vendors.queries import MAX_RESULTS, unapplied
 
 
 async def search(query: Query, ctx: Context) -> Findings:
@@ -24,20 +24,20 @@ async def search(query: Query, ctx: Context) -> Findings:
 
 def parse(body: Any) -> tuple[Hit, ...]:
     return tuple(
-        _api.hit(
+        api.hit(
             row.get("url"),
             row.get("title"),
             row.get("snippet") or row.get("description"),
             row.get("published_at"),
         )
-        for row in _api.rows(body["results"])
+        for row in api.rows(body["results"])
     )
 
 
 def _classify(reply: Reply) -> ForageError | None:
     if reply.status == 429:
-        return _api.used_up(reply, "Try later, or another backend.", _seconds_to_reset(reply))
-    return _api.challenge(reply)
+        return api.used_up(reply, "Try later, or another backend.", _seconds_to_reset(reply))
+    return api.challenge(reply)
 
 
 def _seconds_to_reset(reply: Reply) -> float | None:

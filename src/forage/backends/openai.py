@@ -1,10 +1,10 @@
 """OpenAI's web search tool, with an API key or pi's "Sign in with ChatGPT"."""
 
-from forage.backends._queries import unapplied
 from forage.backends._responses import Responses
 from forage.backends._responses.request import CONTEXT_SIZE, openai_body, openai_takes_domains
-from forage.backends._vendor import Vendor
 from forage.core import Backend, Context, Endpoint, Findings, Query, Secret, Setting
+from forage.vendors.connection import Vendor
+from forage.vendors.queries import unapplied
 
 DEFAULT_MODEL = "gpt-6-luna"
 

@@ -2,18 +2,18 @@
 
 import json
 
-from forage.backends import _api, _mcp
-from forage.backends._queries import since, unapplied
 from forage.core import Backend, Context, Endpoint, Findings, Hit, Query, Reply
+from forage.vendors import api, mcp
+from forage.vendors.queries import since, unapplied
 
 
 async def search(query: Query, ctx: Context) -> Findings:
-    reply = await _mcp.call_tool(
+    reply = await mcp.call_tool(
         ctx,
         "https://search.parallel.ai/mcp",
         "web_search",
         {"objective": _objective(query), "search_queries": [query.text]},
-        classify=_api.challenge,
+        classify=api.challenge,
     )
     return Findings(reply.parse(parse), unapplied=unapplied(query))
 
@@ -31,11 +31,11 @@ def _objective(query: Query) -> str:
 
 
 def parse(reply: Reply) -> tuple[Hit, ...]:
-    result = _mcp.tool_result(reply)
-    body = result.get("structuredContent") or json.loads(_mcp.text(result))
+    result = mcp.tool_result(reply)
+    body = result.get("structuredContent") or json.loads(mcp.text(result))
     return tuple(
-        _api.hit(row.get("url"), row.get("title"), row.get("excerpts"), row.get("publish_date"))
-        for row in _api.rows(body["results"])
+        api.hit(row.get("url"), row.get("title"), row.get("excerpts"), row.get("publish_date"))
+        for row in api.rows(body["results"])
     )
 
 

@@ -4,8 +4,6 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from forage.backends import _api
-from forage.backends._faults import no_search
 from forage.core import (
     Availability,
     Backend,
@@ -21,6 +19,8 @@ from forage.core import (
     Setting,
 )
 from forage.core.search import code_spans
+from forage.vendors import api
+from forage.vendors.faults import no_search
 
 KEY = Secret("api_key", env="PERPLEXITY_API_KEY", help="Create one at https://console.perplexity.ai")
 ANSWER = Setting("answer", False, help="Ask for a written answer too: slower, and billed as a model call.")
@@ -46,8 +46,8 @@ async def search(query: Query, ctx: Context) -> Findings:
     reply = await ctx.http.post(
         f"https://api.perplexity.ai{path}",
         json=body,
-        headers=await _api.bearer(ctx, KEY),
-        classify=_api.classifier(_by_body),
+        headers=await api.bearer(ctx, KEY),
+        classify=api.classifier(_by_body),
     )
     if not written:
         return reply.parse_json(parse_results)
@@ -63,15 +63,15 @@ def _filters(query: Query) -> dict[str, Any]:
 
 
 def parse_results(body: Any) -> Findings:
-    return Findings(tuple(map(_hit, _api.rows(body["results"]))))
+    return Findings(tuple(map(_hit, api.rows(body["results"]))))
 
 
 def parse_answer(body: Any) -> Findings:
-    output = _api.rows(body["output"])
+    output = api.rows(body["output"])
     searches = [item for item in output if item["type"] == "search_results"]
     if not searches:
         raise no_search("Perplexity")
-    found = [row for item in searches for row in _api.rows(item["results"])]
+    found = [row for item in searches for row in api.rows(item["results"])]
     parts = (part for item in output if item["type"] == "message" for part in item["content"])
     answer, citations = _lift_markers(
         "\n\n".join(part["text"] for part in parts if "text" in part),
@@ -80,11 +80,11 @@ def parse_answer(body: Any) -> Findings:
             for place, row in enumerate(found, 1)
         },
     )
-    return Findings(tuple(map(_hit, found)), answer, citations, _api.optional_text(body.get("model")))
+    return Findings(tuple(map(_hit, found)), answer, citations, api.optional_text(body.get("model")))
 
 
 def _hit(row: Any) -> Hit:
-    return _api.hit(row.get("url"), row.get("title"), row.get("snippet"), row.get("date"))
+    return api.hit(row.get("url"), row.get("title"), row.get("snippet"), row.get("date"))
 
 
 def _lift_markers(text: str, urls: dict[str, str]) -> tuple[str, tuple[Citation, ...]]:
@@ -101,11 +101,11 @@ def _lift_markers(text: str, urls: dict[str, str]) -> tuple[str, tuple[Citation,
 
 def _by_body(reply: Reply) -> ForageError | None:
     body = reply.json_or_none()
-    error = _api.field(body, "error")
-    if "insufficient_quota" in (_api.field(error, "type"), _api.field(error, "code")):
-        return _api.used_up(reply, "Add credit at https://console.perplexity.ai")
-    if reply.status == 200 and _api.field(body, "status") == "failed":
-        return _api.failed_inside_200(reply, _api.field(error, "code"), _api.field(error, "message"))
+    error = api.field(body, "error")
+    if "insufficient_quota" in (api.field(error, "type"), api.field(error, "code")):
+        return api.used_up(reply, "Add credit at https://console.perplexity.ai")
+    if reply.status == 200 and api.field(body, "status") == "failed":
+        return api.failed_inside_200(reply, api.field(error, "code"), api.field(error, "message"))
     return None
 
 

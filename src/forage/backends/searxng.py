@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from forage.backends import _api
-from forage.backends._queries import with_sites
 from forage.core import Backend, Context, Endpoint, Findings, ForageError, Query, Reply, one_line
+from forage.vendors import api
+from forage.vendors.queries import with_sites
 
 # There is no public service: this origin exists only to be replaced.
 _ORIGIN = "https://searxng.invalid"
@@ -21,8 +21,8 @@ async def search(query: Query, ctx: Context) -> Findings:
 
 def parse(body: Any) -> Findings:
     hits = tuple(
-        _api.hit(row.get("url"), row.get("title"), row.get("content"), row.get("publishedDate"))
-        for row in _api.rows(body["results"])
+        api.hit(row.get("url"), row.get("title"), row.get("content"), row.get("publishedDate"))
+        for row in api.rows(body["results"])
     )
     if not hits and (down := body.get("unresponsive_engines")):
         reasons = one_line(", ".join(f"{engine[0]} ({engine[1]})" for engine in down), 200)
@@ -35,7 +35,7 @@ def parse(body: Any) -> Findings:
 
 
 def _classify(reply: Reply) -> ForageError | None:
-    if wall := _api.challenge(reply):
+    if wall := api.challenge(reply):
         return wall
     if reply.status == 403:
         return ForageError(
@@ -44,7 +44,7 @@ def _classify(reply: Reply) -> ForageError | None:
             hint="Add `json` to `search.formats` in its settings.yml and restart it.",
         )
     if reply.status == 429:
-        return _api.used_up(reply, "Use an instance of your own, with `server.limiter` off.")
+        return api.used_up(reply, "Use an instance of your own, with `server.limiter` off.")
     return None
 
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from forage.backends import _api
-from forage.backends._queries import clipped
 from forage.core import Backend, Context, Endpoint, Findings, ForageError, Query, Reply, Secret, Setting
+from forage.vendors import api
+from forage.vendors.queries import clipped
 
 KEY = Secret("api_key", env="TAVILY_API_KEY", help="Create one at https://app.tavily.com")
 ANSWER = Setting("answer", True, help="With a key, also ask for Tavily's written answer.", project=True)
@@ -26,8 +26,8 @@ async def search(query: Query, ctx: Context) -> Findings:
     reply = await ctx.http.post(
         "https://api.tavily.com/search",
         json={name: value for name, value in wanted.items() if value},
-        headers=await _api.bearer(ctx, KEY) if keyed else {"X-Tavily-Access-Mode": "keyless"},
-        classify=_api.classifier(lambda reply: _refusal(reply, keyed)),
+        headers=await api.bearer(ctx, KEY) if keyed else {"X-Tavily-Access-Mode": "keyless"},
+        classify=api.classifier(lambda reply: _refusal(reply, keyed)),
     )
     return replace(reply.parse_json(parse), notes=notes)
 
@@ -35,19 +35,19 @@ async def search(query: Query, ctx: Context) -> Findings:
 def parse(body: Any) -> Findings:
     return Findings(
         tuple(
-            _api.hit(row.get("url"), row.get("title"), row.get("content"), row.get("published_date"))
-            for row in _api.rows(body["results"])
+            api.hit(row.get("url"), row.get("title"), row.get("content"), row.get("published_date"))
+            for row in api.rows(body["results"])
         ),
-        answer=_api.optional_text(body.get("answer")),
+        answer=api.optional_text(body.get("answer")),
     )
 
 
 def _refusal(reply: Reply, keyed: bool) -> ForageError | None:
     if reply.status not in (402, 429, 432, 433):
-        return None if keyed else _api.needs_key(reply, KEY)
-    wait = _api.field(reply.json_or_none(), "error", "retry_after_seconds")
+        return None if keyed else api.needs_key(reply, KEY)
+    wait = api.field(reply.json_or_none(), "error", "retry_after_seconds")
     hint = "Check your plan at https://app.tavily.com" if keyed else "Try later, or set TAVILY_API_KEY."
-    return _api.used_up(reply, hint, wait if isinstance(wait, int) and 0 <= wait < 10**9 else None)
+    return api.used_up(reply, hint, wait if isinstance(wait, int) and 0 <= wait < 10**9 else None)
 
 
 BACKEND = Backend(

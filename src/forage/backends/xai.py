@@ -6,10 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from forage.backends._answers import Answer, instructions, today
-from forage.backends._faults import Faults
-from forage.backends._queries import one_domain_list, unapplied
 from forage.backends._responses import Responses
-from forage.backends._vendor import Connection, Vendor
 from forage.core import (
     Availability,
     Backend,
@@ -21,6 +18,9 @@ from forage.core import (
     Secret,
     Setting,
 )
+from forage.vendors.connection import Connection, Vendor
+from forage.vendors.faults import Faults
+from forage.vendors.queries import one_domain_list, unapplied
 
 DEFAULT_MODEL = "grok-4.6"
 _PROXY = "https://cli-chat-proxy.grok.com"

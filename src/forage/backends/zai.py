@@ -7,10 +7,6 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from forage.backends import _api, _mcp
-from forage.backends._faults import Faults
-from forage.backends._queries import unapplied
-from forage.backends._vendor import Connection, Vendor
 from forage.core import (
     Availability,
     Backend,
@@ -25,6 +21,10 @@ from forage.core import (
     Setting,
 )
 from forage.core.version import VERSION
+from forage.vendors import api, mcp
+from forage.vendors.connection import Connection, Vendor
+from forage.vendors.faults import Faults
+from forage.vendors.queries import unapplied
 
 _PATH = "/api/mcp/web_search_prime/mcp"
 _TOOL_NAMES = ("web_search_prime", "webSearchPrime")
@@ -85,20 +85,20 @@ async def search(query: Query, ctx: Context) -> Findings:
 
 
 def parse(reply: Reply) -> Findings:
-    rows = json.loads(_mcp.text(_mcp.result(reply)))
+    rows = json.loads(mcp.text(mcp.result(reply)))
     if isinstance(rows, str):
         rows = json.loads(rows)
     return Findings(
         tuple(
-            _api.hit(row.get("link"), row.get("title"), row.get("content"), row.get("publish_date"))
-            for row in _api.rows(rows)
+            api.hit(row.get("link"), row.get("title"), row.get("content"), row.get("publish_date"))
+            for row in api.rows(rows)
         )
     )
 
 
 def _tool(reply: Reply) -> tuple[str, frozenset[str]]:
     """The search tool's name and arguments."""
-    tool, *_ = (tool for tool in _mcp.result(reply)["tools"] if tool["name"] in _TOOL_NAMES)
+    tool, *_ = (tool for tool in mcp.result(reply)["tools"] if tool["name"] in _TOOL_NAMES)
     return tool["name"], frozenset((tool.get("inputSchema") or {}).get("properties") or ())
 
 
@@ -108,7 +108,7 @@ class _Session:
         root = urlsplit(connection.root)
         # The host's base URL is the chat API's, under /api/ on the same site.
         self._url = root._replace(path=root.path.partition("/api/")[0] + _PATH).geturl()
-        self._headers = connection.headers({"accept": _mcp.ACCEPT})
+        self._headers = connection.headers({"accept": mcp.ACCEPT})
         self._sent = 0
 
     async def open(self) -> None:
@@ -151,7 +151,7 @@ class _Session:
     def _classify(self, reply: Reply) -> ForageError | None:
         if error := FAULTS.classifier(self._connection)(reply):
             return error
-        match _mcp.message(reply) or reply.json_or_none():
+        match mcp.message(reply) or reply.json_or_none():
             case {"error": {"code": code, "message": str(said)}}:
                 return FAULTS.error(self._connection, _nested_error(said, code))
             case {"result": {"isError": True, "content": [{"text": str(said)}, *_]}}:

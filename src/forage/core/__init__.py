@@ -7,6 +7,7 @@ from forage.core.documents import Document, Image, Mode, Passage, Snapshot, Vali
 from forage.core.errors import ForageError, Kind
 from forage.core.host import Auth, Host, Model
 from forage.core.http import Http, Reply
+from forage.core.parts import Part
 from forage.core.programs import Completed, Program
 from forage.core.reading import NotModified, Reader, Reading, RemoteReader, Target
 from forage.core.settings import Endpoint, Secret, Setting
@@ -27,7 +28,7 @@ else:
 
 __all__ = [
     "Auth", "Availability", "Backend", "Citation", "Completed", "Context", "Document", "Endpoint", "Findings",
-    "ForageError", "Hit", "Host", "Http", "Image", "Kind", "Mode", "Model", "NotModified", "Pace", "Passage",
-    "Program", "Query", "Reader", "Reading", "Recency", "RemoteReader", "Reply", "Secret", "Setting",
-    "Snapshot", "Target", "Validators", "one_line", "printable",
+    "ForageError", "Hit", "Host", "Http", "Image", "Kind", "Mode", "Model", "NotModified", "Pace", "Part",
+    "Passage", "Program", "Query", "Reader", "Reading", "Recency", "RemoteReader", "Reply", "Secret",
+    "Setting", "Snapshot", "Target", "Validators", "one_line", "printable",
 ]  # fmt: skip

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from forage.core.parts import Part
+
 Mode = Literal["main", "full", "raw"]
 
 
@@ -15,6 +17,7 @@ class Document:
     A PDF has a line `<!-- page N -->` before each page; a transcript's paragraphs open with `[M:SS] `
     or `[H:MM:SS] `. `anchors` maps the page's own fragment ids to 1-based lines of `markdown`.
     `notes` are our words about the reading, never the page's.
+    `parts` is its map: None when it must be found by parsing the Markdown, empty when there is no structure.
     """
 
     markdown: str
@@ -24,6 +27,7 @@ class Document:
     language: str = ""
     notes: tuple[str, ...] = ()
     anchors: Mapping[str, int] = field(default_factory=dict, repr=False)
+    parts: tuple[Part, ...] | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True)

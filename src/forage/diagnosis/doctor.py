@@ -12,7 +12,7 @@ from forage.core.text import counted
 from forage.routing.chain import Candidate
 from forage.routing.hits import sift
 from forage.routing.ledger import Ledger
-from forage.service.call import Call
+from forage.runtime.call import Call
 from forage.service.searching import chooser
 
 PROBE = "Python programming language"

@@ -16,7 +16,7 @@ from forage.config.values import shown
 from forage.core import ForageError, Secret
 from forage.core.programs import PROGRAMS
 from forage.core.version import VERSION
-from forage.service.call import Call
+from forage.runtime.call import Call
 from forage.service.searching import Step, chooser, resting, route
 from forage.system.proxies import PROXY_VARIABLES, parse_proxy
 

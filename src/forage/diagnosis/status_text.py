@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from forage.core import printable
-from forage.service.status import BackendState, Status
+from forage.diagnosis.status import BackendState, Status
 
 _ACCESS = {
     "subscription": "subscription",

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from forage.core import Document, ForageError, one_line, printable
-from forage.extraction.fences import fenced
+from forage.markdown.fences import fenced
 
 SUMMARY_CHARS = 600
 

@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from forage.core.documents import Document
 from forage.core.errors import ForageError
+from forage.core.parts import from_rows
 
 
 def hand_over(parse: Callable[[], Document]) -> NoReturn:
@@ -29,4 +30,5 @@ def receive(stdout: bytes) -> Document:
     answer = json.loads(stdout)
     if "error" in answer:
         raise ForageError(**answer["error"])
-    return Document(**{**answer, "notes": tuple(answer["notes"])})
+    parts = None if answer["parts"] is None else from_rows(answer["parts"])
+    return Document(**{**answer, "notes": tuple(answer["notes"]), "parts": parts})

@@ -1,9 +1,9 @@
-"""Assembling one document from posts and files that other people wrote."""
+"""Fitting a post or file that somebody else wrote into a document of ours."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from forage.core import Document, one_line, printable
+from forage.core import printable
 
 _OPENING_FENCE = re.compile(r"((?:\s|[-*+]\s|\d{1,9}[.)]\s)*)(`{3,}(?!.*`)|~{3,})")
 _LIST_ITEM = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])\s")
@@ -11,12 +11,6 @@ _CODE_INDENTS = ("    ", "\t")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?=\s|$)")
 _COMMENT = re.compile(r" {0,3}<!--")
 _RAW_CODE = re.compile(r" {0,3}<pre[\s>]", re.I)
-
-
-def code_span(text: str) -> str:
-    line = one_line(text, 1000)
-    marks = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
-    return f"{marks} {line} {marks}" if "`" in line else f"`{line}`"
 
 
 def nested(markdown: str, under: int) -> str:
@@ -72,38 +66,3 @@ def _to_closing_fence(lines: Iterable[str], indent: int, fence: str) -> Iterator
         if closing.fullmatch(line.expandtabs(4)):
             return
     yield " " * indent + fence
-
-
-def facts(*parts: object) -> str:
-    """The parts that are not empty, as one line."""
-    return " · ".join(one_line(str(part), 1000) for part in parts if part)
-
-
-class Writer:
-    """Blocks of Markdown, and the lines that a site's fragments point to."""
-
-    def __init__(self) -> None:
-        self._blocks: list[str] = []
-        self._anchors: dict[str, int] = {}
-        self._line = 1
-
-    def add(self, block: str, *anchors: str) -> None:
-        if block := printable(block):
-            self._anchors.update(dict.fromkeys(anchors, self._line))
-            self._blocks.append(block)
-            self._line += block.count("\n") + 2
-
-    def heading(self, level: int, text: str, *anchors: str) -> None:
-        self.add(f"{'#' * level} {one_line(text, 1000)}", *anchors)
-
-    def document(
-        self, title: str, *, author: str = "", date: str = "", notes: Iterable[str] = ()
-    ) -> Document:
-        return Document(
-            "\n\n".join(self._blocks),
-            title=one_line(title),
-            author=one_line(author),
-            date=one_line(date),
-            notes=tuple(notes),
-            anchors=self._anchors,
-        )

@@ -7,7 +7,9 @@ from urllib.parse import parse_qs, urlsplit
 
 from forage.core import Context, Document, Endpoint, ForageError, Reader, Reading, Target, one_line
 from forage.core.text import counted
-from forage.readers._markdown import Writer, facts, nested
+from forage.markdown.posts import nested
+from forage.markdown.spans import facts
+from forage.markdown.writer import Writer
 
 SITE = "https://news.ycombinator.com"
 THREADS = "https://hn.algolia.com"

@@ -20,7 +20,9 @@ from forage.core import (
     one_line,
 )
 from forage.core.text import counted
-from forage.readers._markdown import Writer, facts, nested
+from forage.markdown.posts import nested
+from forage.markdown.spans import facts
+from forage.markdown.writer import Writer
 from forage.readers._replies import compose
 
 API = "https://api.stackexchange.com"

@@ -10,7 +10,8 @@ from forage import backends, readers
 from forage.config.files import user_config_path
 from forage.config.layers import Config
 from forage.config.schema import Group, Schema
-from forage.service.call import Call, Caller, Shared
+from forage.core import Context
+from forage.runtime.call import Call, Caller, Shared
 from forage.system.guard import Resolver, system_resolver
 from forage.system.transport import Transport
 
@@ -23,13 +24,22 @@ SCHEMA = Schema(
 _THREADS = 4
 
 
+def _context(call: Call, section: str) -> Context:
+    # A call that the store answers should not wait for the HTTP client to load.
+    from forage.runtime.context import SectionContext
+
+    return SectionContext(call, section)
+
+
 class Runtime:
     """Belongs to one event loop. `resolver` replaces the system's name look-up."""
 
     def __init__(self, config_path: Path | None = None, resolver: Resolver | None = None) -> None:
         self._config_path = config_path
         memory: defaultdict[str, dict[str, Any]] = defaultdict(dict)
-        self._shared = Shared(Transport(), resolver or system_resolver, asyncio.Semaphore(_THREADS), memory)
+        self._shared = Shared(
+            Transport(), resolver or system_resolver, asyncio.Semaphore(_THREADS), memory, _context
+        )
         self.activity = self._shared.transport.activity
 
     @property

@@ -48,6 +48,7 @@ class Shared:
     resolver: Resolver
     threads: asyncio.Semaphore
     memory: Mapping[str, dict[str, Any]]
+    context: Callable[["Call", str], Context]
 
 
 class Call:
@@ -90,9 +91,7 @@ class Call:
         return Guard(policy, self.shared.resolver)
 
     def context(self, section: str) -> Context:
-        from forage.service.context import SectionContext
-
-        return SectionContext(self, section)
+        return self.shared.context(self, section)
 
     def is_on(self, section: str) -> bool:
         """Whether "search" or "fetch" is switched on."""

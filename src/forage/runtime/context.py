@@ -17,7 +17,7 @@ from forage.core.context import RunOptions
 from forage.core.host import Login
 from forage.core.redaction import Redactor
 from forage.core.settings import Value
-from forage.service.call import Call
+from forage.runtime.call import Call
 from forage.system import processes
 from forage.system.http import GuardedHttp
 from forage.system.proxies import child_environment

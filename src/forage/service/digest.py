@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from forage.core import ForageError, Snapshot
 from forage.passages.selection import Seen
 from forage.replies.memory import passages_of
-from forage.service.call import Call
+from forage.runtime.call import Call
 from forage.service.fetching import obtain
 
 # Once half of the pages are read, the others get this long; and none gets longer than the limit.

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from forage.config import sections
 from forage.core import ForageError, Image, Mode, NotModified, Reader, Reading, Snapshot, Target, one_line
 from forage.core.text import counted
-from forage.service.call import Call
+from forage.runtime.call import Call
 from forage.service.reader_chain import choose_reader, read_target
 from forage.service.targets import locate, not_media
 from forage.store import Latest, count_changes

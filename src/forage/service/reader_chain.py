@@ -6,7 +6,7 @@ from forage import readers
 from forage.config import sections
 from forage.core import ForageError, Reader, Reading, Target
 from forage.core.errors import NeedsLogin
-from forage.service.call import Call
+from forage.runtime.call import Call
 
 # The rest of the deadline is kept for the ordinary page.
 _SPECIAL_SHARE = 0.7

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from forage.config import sections
 from forage.core import ForageError, Snapshot
 from forage.replies.pages import View, check_arguments, render_page
-from forage.service.call import Call
+from forage.runtime.call import Call
 
 _PAGES_QUOTED = 5
 

@@ -11,7 +11,7 @@ from forage.core.search import Failure, Source
 from forage.replies.searches import Listing, plain_text, render_search, room_for_passages
 from forage.routing.hits import Sifted
 from forage.routing.merging import merge
-from forage.service.call import Call
+from forage.runtime.call import Call
 
 
 @dataclass(frozen=True)

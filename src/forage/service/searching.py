@@ -15,7 +15,7 @@ from forage.routing.hits import Sifted, sift
 from forage.routing.ledger import Ledger
 from forage.routing.queries import MAX_LIMIT, build_query, check_range
 from forage.routing.walk import Rules, Walk
-from forage.service.call import Call
+from forage.runtime.call import Call
 from forage.service.search_results import SearchResult, conclude
 
 __all__ = ["SearchResult", "Step", "chooser", "present", "resting", "route", "search"]

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from forage.core import ForageError, Target, one_line
-from forage.service.call import Call
+from forage.runtime.call import Call
 from forage.system.addresses import is_local_name, literal
 from forage.system.urls import parse_url
 

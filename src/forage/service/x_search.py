@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from forage.backends import xai
 from forage.core import ForageError, one_line
-from forage.service.call import Call
+from forage.runtime.call import Call
 
 if TYPE_CHECKING:
     from forage.service.search_results import SearchResult

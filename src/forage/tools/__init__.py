@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from forage.core import ForageError, one_line
-from forage.service.call import Call
+from forage.runtime.call import Call
 from forage.tools import handlers
 from forage.tools.arguments import checked
 from forage.tools.outcome import Outcome

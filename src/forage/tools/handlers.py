@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from forage.config import sections
 from forage.core import ForageError
 from forage.replies.frame import within_host_limits
-from forage.service.call import Call
+from forage.runtime.call import Call
 from forage.tools.outcome import Outcome, combined, each, share_of
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from forage.config.sections import BUDGET_LIMITS
 from forage.core import ForageError, Image, one_line
-from forage.service.call import Call
+from forage.runtime.call import Call
 
 T = TypeVar("T")
 _LABEL_CHARS = 80

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from forage.backends._faults import TRY_AGAIN
 from forage.core import Completed, Context, Endpoint, ForageError, Kind, Setting, one_line
 from forage.core.programs import CLAUDE
+from forage.vendors.faults import TRY_AGAIN
 
 LABEL = "Claude Code"
 ORIGIN = "https://api.anthropic.com"

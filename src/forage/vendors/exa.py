@@ -4,9 +4,9 @@ import re
 import time
 from typing import Any
 
-from forage.backends import _api, _mcp
-from forage.backends._queries import since
 from forage.core import Findings, ForageError, Query, Reply
+from forage.vendors import api, mcp
+from forage.vendors.queries import since
 
 _LIMIT_TEXT = "You've hit Exa's free MCP rate limit"
 
@@ -23,29 +23,29 @@ def filters(query: Query) -> dict[str, Any]:
 def parse(body: Any) -> Findings:
     return Findings(
         tuple(
-            _api.hit(
+            api.hit(
                 row.get("url"),
                 row.get("title"),
                 row.get("highlights") or row.get("text"),
                 row.get("publishedDate"),
             )
-            for row in _api.rows(body["results"])
+            for row in api.rows(body["results"])
         )
     )
 
 
 def classify_keyless(reply: Reply) -> ForageError | None:
     """The keyless endpoint reports its rate limit in three ways, two of them inside HTTP 200."""
-    result = _api.field(_mcp.message(reply), "result")
-    content = _api.field(result, "content")
-    said = _api.field(content[0], "text") if isinstance(content, list) and content else ""
+    result = api.field(mcp.message(reply), "result")
+    content = api.field(result, "content")
+    said = api.field(content[0], "text") if isinstance(content, list) and content else ""
     if (
         reply.status == 429
-        or _api.field(result, "_meta", "ai.exa/rateLimited")
-        or _api.optional_text(said).startswith(_LIMIT_TEXT)
+        or api.field(result, "_meta", "ai.exa/rateLimited")
+        or api.optional_text(said).startswith(_LIMIT_TEXT)
     ):
-        return _api.used_up(reply, "Try later, or set EXA_API_KEY.", _seconds_to_reset(reply))
-    return _api.challenge(reply)
+        return api.used_up(reply, "Try later, or set EXA_API_KEY.", _seconds_to_reset(reply))
+    return api.challenge(reply)
 
 
 def _seconds_to_reset(reply: Reply) -> float | None:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from forage.backends import _api
-from forage.backends._vendor import Connection
 from forage.core import ForageError, Kind, Reply, one_line
+from forage.vendors import api
+from forage.vendors.connection import Connection
 
 _STATUSES: dict[int, Kind] = {
     401: "auth",
@@ -37,7 +37,7 @@ class Faults:
     codes: Mapping[str, Kind] = field(default_factory=dict)
     phrases: Mapping[str, Kind] = field(default_factory=dict)
 
-    def classifier(self, connection: Connection) -> _api.Classify:
+    def classifier(self, connection: Connection) -> api.Classify:
         def classify(reply: Reply) -> ForageError | None:
             if reply.status < 400:
                 return None
@@ -46,7 +46,7 @@ class Faults:
                 body = reply.text
             return self.error(connection, body, status=reply.status, retry_after=reply.retry_after)
 
-        return _api.classifier(classify)
+        return api.classifier(classify)
 
     def error(
         self, connection: Connection, body: Any, *, status: int = 0, retry_after: float | None = None

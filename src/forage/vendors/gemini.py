@@ -3,9 +3,9 @@
 from typing import Any
 from urllib.parse import quote
 
-from forage.backends._faults import Faults, declined
-from forage.backends._vendor import Connection, Vendor
 from forage.core import Endpoint, Reply, Secret
+from forage.vendors.connection import Connection, Vendor
+from forage.vendors.faults import Faults, declined
 
 SECTION = "backends.gemini"
 ORIGIN = "https://generativelanguage.googleapis.com"

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from forage.backends._api import Classify
 from forage.core import Context, ForageError, Kind, Reply, one_line
+from forage.vendors.api import Classify
 
 ACCEPT = "application/json, text/event-stream"
 _INVALID_PARAMS = -32602

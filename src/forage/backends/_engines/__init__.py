@@ -1,7 +1,7 @@
 """Reading the pages of search engines that have no API. The modules here load the HTML parser."""
 
-from forage.backends._api import Classify
 from forage.core import ForageError, Reply
+from forage.vendors.api import Classify
 
 
 def challenged(engine: str, how: str = "a bot challenge") -> ForageError:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from forage.backends._answers import Answer
-from forage.backends._faults import Faults
 from forage.backends._responses import output, stream
-from forage.backends._vendor import Connection
 from forage.core import Context, Reply
+from forage.vendors.connection import Connection
+from forage.vendors.faults import Faults
 
 FAULTS = Faults(
     codes={

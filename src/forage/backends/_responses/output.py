@@ -4,8 +4,8 @@ from typing import Any
 
 from forage.backends._answers import INCOMPLETE, Answer
 from forage.backends._citations import Span, unmark
-from forage.backends._faults import TRY_AGAIN, declined, no_search
 from forage.core import ForageError
+from forage.vendors.faults import TRY_AGAIN, declined, no_search
 
 _X_TOOLS = ("x_keyword_search", "x_semantic_search", "x_user_search", "x_thread_fetch")
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from forage.backends._faults import TRY_AGAIN
 from forage.core import ForageError, Reply, one_line
+from forage.vendors.faults import TRY_AGAIN
 
 _LAST_EVENTS = ("response.completed", "response.done", "response.incomplete")
 

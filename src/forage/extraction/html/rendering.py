@@ -7,7 +7,6 @@ from dataclasses import replace
 from turbohtml import Element, Text
 
 from forage.core.text import printable
-from forage.extraction.fences import fence_for
 from forage.extraction.html import blocks as b
 from forage.extraction.html import hints
 from forage.extraction.html.blocks import Block, Frame, Kind, Layout
@@ -17,6 +16,7 @@ from forage.extraction.html.links import Links
 from forage.extraction.html.tables import table_markdown
 from forage.extraction.html.threads import Post
 from forage.extraction.html.walk import walk
+from forage.markdown.fences import fence_for
 
 MOST_ANCHORS = 5000
 _LONGEST_ANCHOR = 200

@@ -21,7 +21,7 @@ _LONGEST_VALUE = 16_384
 
 def _complete_key(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
     from forage.config.schema import dotted
-    from forage.service.runtime import SCHEMA
+    from forage.runtime import SCHEMA
 
     return starting_with(typed, (dotted(section, setting.name) for section, setting in SCHEMA))
 
@@ -108,7 +108,7 @@ def set_(key: str, values: tuple[str, ...], unset: bool, as_json: bool) -> None:
     from forage.config.notation import written
     from forage.config.values import shown
     from forage.config.writing import set_values
-    from forage.service.runtime import SCHEMA, Runtime
+    from forage.runtime import SCHEMA, Runtime
 
     key, setting = _find(key)
     if unset and values:
@@ -171,7 +171,7 @@ def import_(files: tuple[Path, ...], dry_run: bool, overwrite: bool, as_json: bo
 
 def _find(key: str) -> tuple[str, Setting[Value]]:
     from forage.config.schema import Mistake, dotted
-    from forage.service.runtime import SCHEMA
+    from forage.runtime import SCHEMA
 
     # In `KEY=VALUE`, the value may be a secret, which an error must not repeat.
     name, equals, _ = key.partition("=")

@@ -28,10 +28,10 @@ def doctor(live: bool, backend: str, all_backends: bool, as_json: bool) -> None:
     """
     if backend and not live:
         raise click.UsageError("--backend needs --live.", click.get_current_context())
+    from forage.diagnosis.doctor import check_backends, checks_text
+    from forage.diagnosis.status import status
+    from forage.diagnosis.status_text import providers_text, status_text
     from forage.faces.cli.running import offline_call, run
-    from forage.service.doctor import check_backends, checks_text
-    from forage.service.status import status
-    from forage.service.status_text import providers_text, status_text
 
     checks = run(lambda call: check_backends(call, backend), "Trying backends", warn=False) if live else []
     report = status(offline_call(warn=False))

@@ -13,8 +13,8 @@ from forage.config import pi
 from forage.config.files import PROJECT_FILE
 from forage.faces.cli import output
 from forage.faces.cli.progress import Progress
-from forage.service.call import Call, Caller
-from forage.service.runtime import Runtime
+from forage.runtime import Runtime
+from forage.runtime.call import Call, Caller
 
 R = TypeVar("R")
 

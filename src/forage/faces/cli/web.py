@@ -12,7 +12,7 @@ from forage.faces.cli.parts import Count, budget_option, complete_backend, examp
 from forage.faces.cli.store import complete_id
 
 if TYPE_CHECKING:
-    from forage.service.call import Call
+    from forage.runtime.call import Call
     from forage.tools import Outcome
 
 MOST_AT_ONCE = 10

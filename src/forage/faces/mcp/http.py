@@ -20,8 +20,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from forage.config import sections
 from forage.core import ForageError, one_line
 from forage.faces.mcp.server import ToolServer
-from forage.service.call import Call, Caller
-from forage.service.runtime import Runtime
+from forage.runtime import Runtime
+from forage.runtime.call import Call, Caller
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 _SHORTEST_SHARED_TOKEN = 16

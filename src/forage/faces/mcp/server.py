@@ -16,8 +16,8 @@ from mcp.server.streamable_http import MCP_SESSION_ID_HEADER, REQUEST_CANCELLED
 from forage import tools
 from forage.core import ForageError, one_line
 from forage.core.version import VERSION
-from forage.service.call import Caller
-from forage.service.runtime import Runtime
+from forage.runtime import Runtime
+from forage.runtime.call import Caller
 from forage.tools.schemas import definitions
 
 Request = ServerRequestContext[Any]

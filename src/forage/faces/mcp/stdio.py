@@ -6,7 +6,7 @@ import os
 from mcp.server.stdio import stdio_server
 
 from forage.faces.mcp.server import ToolServer
-from forage.service.call import Caller
+from forage.runtime.call import Caller
 
 
 async def serve_stdio(caller: Caller) -> None:

@@ -10,16 +10,16 @@ from forage.config.importing import plan_import
 from forage.config.schema import spelled, suggestion
 from forage.core import ForageError, one_line, printable
 from forage.core.text import counted
+from forage.diagnosis.doctor import PROBE
+from forage.diagnosis.status import backend_states, status
+from forage.diagnosis.status_text import providers_text, status_text
 from forage.faces.folding import folded
 from forage.faces.pi_worker import settings, sources
 from forage.faces.pi_worker.declarations import HOST
 from forage.faces.pi_worker.protocol import Request
-from forage.service.call import Call
-from forage.service.doctor import PROBE
-from forage.service.runtime import Runtime
+from forage.runtime import Runtime
+from forage.runtime.call import Call
 from forage.service.searching import search
-from forage.service.status import backend_states, status
-from forage.service.status_text import providers_text, status_text
 
 
 @dataclass(frozen=True)

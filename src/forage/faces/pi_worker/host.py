@@ -7,7 +7,7 @@ from typing import Any
 from forage.core import Auth, ForageError, Host, Model, one_line
 from forage.core.host import Login
 from forage.faces.pi_worker.protocol import HostError, Request, malformed
-from forage.service.call import Caller
+from forage.runtime.call import Caller
 
 
 class PiHost(Host):

@@ -10,8 +10,8 @@ from forage.faces.pi_worker import activity, profile
 from forage.faces.pi_worker.host import caller_of
 from forage.faces.pi_worker.protocol import Request, Server, malformed
 from forage.faces.pi_worker.results import tool_result
-from forage.service.call import Call
-from forage.service.runtime import Runtime
+from forage.runtime import Runtime
+from forage.runtime.call import Call
 
 
 class Methods:

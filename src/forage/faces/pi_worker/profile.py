@@ -7,8 +7,8 @@ from forage.config import sections
 from forage.core import ForageError, Host
 from forage.core.host import Login
 from forage.faces.pi_worker.declarations import HOST
-from forage.service.call import Call, Caller
-from forage.service.runtime import Runtime
+from forage.runtime import Runtime
+from forage.runtime.call import Call, Caller
 
 DEFAULT = HOST["profile"]["default"]
 

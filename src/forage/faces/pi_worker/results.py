@@ -7,7 +7,7 @@ from typing import Any
 from forage.core import one_line
 from forage.core.text import counted
 from forage.faces.pi_worker.profile import badge
-from forage.service.call import Call
+from forage.runtime.call import Call
 from forage.tools import Outcome
 
 SUMMARY_ROWS = 5

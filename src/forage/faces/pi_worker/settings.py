@@ -11,10 +11,10 @@ from forage.config.values import shown
 from forage.config.writing import set_values
 from forage.core import Backend, Endpoint, ForageError, Secret, Setting, one_line
 from forage.core.settings import Value
+from forage.diagnosis.status import backend_states
 from forage.faces.pi_worker.protocol import malformed
-from forage.service.call import Call
+from forage.runtime.call import Call
 from forage.service.searching import chooser
-from forage.service.status import backend_states
 
 SEARCH_MODEL = "model"
 """The key of the row that stands for the model of whichever backend is in use."""

@@ -5,8 +5,9 @@ from typing import Any
 
 from forage.core import Document, Reading, Target
 from forage.core.text import counted
-from forage.extraction.fences import fenced
-from forage.readers._markdown import Writer, code_span, facts
+from forage.markdown.fences import fenced
+from forage.markdown.spans import code_line, facts
+from forage.markdown.writer import Writer
 from forage.readers._replies import compose
 from forage.readers.github.address import Address
 from forage.readers.github.api import Api, page_range
@@ -83,11 +84,11 @@ def add_diff(page: Writer, files: list[Any]) -> None:
     for file in files:
         name = file["filename"]
         status = (
-            f"renamed from {code_span(file['previous_filename'])}" if file.get("previous_filename") else ""
+            f"renamed from {code_line(file['previous_filename'])}" if file.get("previous_filename") else ""
         )
         size = f"+{file.get('additions', 0)} -{file.get('deletions', 0)}"
         anchor = f"diff-{hashlib.sha256(name.encode(errors='replace')).hexdigest()}"
-        page.heading(3, facts(code_span(name), status or file["status"], size), anchor)
+        page.heading(3, facts(code_line(name), status or file["status"], size), anchor)
         if file.get("patch"):
             page.add(fenced(file["patch"], "diff"))
         elif not status or file.get("changes"):

@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from forage.core import ForageError
-from forage.extraction.fences import fenced
 from forage.extraction.html import decode_text
-from forage.readers._markdown import nested
+from forage.markdown.fences import fenced
+from forage.markdown.posts import nested
 
 MARKDOWN = re.compile(r"\.(?:md|markdown|mdx)$", re.I)
 

@@ -8,9 +8,9 @@ from urllib.parse import parse_qs, quote, urlsplit
 from forage.core import Document, ForageError, Reading, Target, one_line, printable
 from forage.core.http import TEXT_LIMIT
 from forage.core.text import counted
-from forage.extraction.fences import fenced, language
 from forage.extraction.pdf import MAX_BYTES as MAX_PDF_BYTES
 from forage.extraction.pdf import is_pdf
+from forage.markdown.fences import fenced, language
 from forage.readers._binary import read_binary
 from forage.readers.github.address import Address, OtherKind, line_range
 from forage.readers.github.api import Api

@@ -5,8 +5,10 @@ from typing import Any
 
 from forage.core import Document, ForageError, Reading, Target
 from forage.core.text import counted
-from forage.extraction.fences import fenced, language
-from forage.readers._markdown import Writer, code_span, facts, nested
+from forage.markdown.fences import fenced, language
+from forage.markdown.posts import nested
+from forage.markdown.spans import code_line, facts
+from forage.markdown.writer import Writer
 from forage.readers._replies import compose
 from forage.readers.github.address import Address
 from forage.readers.github.api import Api, page_range
@@ -35,7 +37,7 @@ async def read_gist(address: Address, target: Target, api: Api) -> Reading:
         for file in files:
             name = file["filename"]
             anchor = "file-" + re.sub(r"\W+", "-", name.lower()).strip("-")
-            page.heading(2, facts(code_span(name), file.get("truncated") and "incomplete"), anchor)
+            page.heading(2, facts(code_line(name), file.get("truncated") and "incomplete"), anchor)
             page.add(_body(name, file.get("content") or ""))
         for comment in comments:
             add_comment(page, comment, "gistcomment")

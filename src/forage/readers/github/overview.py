@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from forage.core import Document
-from forage.extraction.fences import fenced, language
-from forage.readers._markdown import Writer, code_span, facts, nested
+from forage.markdown.fences import fenced, language
+from forage.markdown.posts import nested
+from forage.markdown.spans import code_line, facts
+from forage.markdown.writer import Writer
 from forage.readers.github import tree
 from forage.readers.github.address import Address
 from forage.readers.github.contents import MARKDOWN, decode
@@ -42,7 +44,7 @@ def overview(
     page.heading(1, title)
     named = place.ref not in (place.commit, "HEAD")
     page.add(
-        facts(description, named and code_span(place.ref), place.commit and f"commit {place.commit[:12]}")
+        facts(description, named and code_line(place.ref), place.commit and f"commit {place.commit[:12]}")
     )
     page.heading(2, "Files")
     page.add(fenced(tree.draw(path[len(place.path) :].lstrip("/") for path in paths)))

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from forage.readers._markdown import Writer, facts, nested
+from forage.markdown.posts import nested
+from forage.markdown.spans import facts
+from forage.markdown.writer import Writer
 
 _ROLES = ("OWNER", "MEMBER", "COLLABORATOR")
 _REACTIONS = {"+1": "👍", "-1": "👎", "heart": "❤️", "hooray": "🎉", "rocket": "🚀", "confused": "😕"}

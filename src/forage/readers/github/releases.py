@@ -6,7 +6,9 @@ from urllib.parse import parse_qs, urlsplit
 
 from forage.core import Document, ForageError, Reading, Target
 from forage.core.text import counted
-from forage.readers._markdown import Writer, code_span, facts, nested
+from forage.markdown.posts import nested
+from forage.markdown.spans import code_line, facts
+from forage.markdown.writer import Writer
 from forage.readers.github.address import Address
 from forage.readers.github.api import PAGE_SIZE, Api
 from forage.readers.github.changes import read_commit
@@ -69,7 +71,7 @@ async def read_tags(address: Address, target: Target, api: Api) -> Reading:
         title = f"Tags of {address.name}"
         page = Writer()
         page.heading(1, title)
-        page.add("\n".join(f"- {facts(code_span(tag['name']), tag['commit']['sha'][:12])}" for tag in tags))
+        page.add("\n".join(f"- {facts(code_line(tag['name']), tag['commit']['sha'][:12])}" for tag in tags))
         return page.document(title, notes=() if tags else ("There are no tags here.",))
 
     return await api.reading(build)
@@ -87,7 +89,7 @@ async def _page_of(what: str, size: int, address: Address, target: Target, api: 
 
 def _summary(release: Any) -> str:
     return facts(
-        f"Tag {code_span(release['tag_name'])}",
+        f"Tag {code_line(release['tag_name'])}",
         day(release.get("published_at")),
         release.get("prerelease") and "pre-release",
         release.get("draft") and "draft",

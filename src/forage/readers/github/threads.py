@@ -6,8 +6,10 @@ from typing import Any
 
 from forage.core import Document, ForageError, Reading, Target
 from forage.core.text import counted
-from forage.extraction.fences import fenced
-from forage.readers._markdown import Writer, code_span, facts, nested
+from forage.markdown.fences import fenced
+from forage.markdown.posts import nested
+from forage.markdown.spans import code_line, facts
+from forage.markdown.writer import Writer
 from forage.readers.github.address import Address
 from forage.readers.github.api import Api, page_range
 from forage.readers.github.changes import add_diff
@@ -88,7 +90,7 @@ def _summary(address: Address, post: Any, is_pull: bool) -> str:
         f"{'Pull request' if is_pull else 'Issue'} {address.name}#{address.rest} by {writer(post)}",
         day(post.get("created_at")),
         state,
-        is_pull and f"{code_span(post['head']['ref'])} into {code_span(post['base']['ref'])}",
+        is_pull and f"{code_line(post['head']['ref'])} into {code_line(post['base']['ref'])}",
         "additions" in post and f"+{post['additions']} -{post['deletions']}",
         labels and f"labels: {labels}",
         post.get("comments") and counted(post["comments"], "comment"),
@@ -122,7 +124,7 @@ def _add_remarks(page: Writer, remarks: list[Any]) -> None:
         first = thread[0]
         line = first.get("line") or first.get("original_line")
         outdated = line and not first.get("line")
-        page.heading(3, facts(code_span(first["path"]), line and f"line {line}", outdated and "outdated"))
+        page.heading(3, facts(code_line(first["path"]), line and f"line {line}", outdated and "outdated"))
         if hunk := first.get("diff_hunk"):
             # A hunk ends at the last line remarked on.
             spanned = (first.get("original_line") or 0) - (first.get("original_start_line") or line or 0) + 1

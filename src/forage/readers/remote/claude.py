@@ -1,7 +1,7 @@
 """Claude Code's WebFetch. It gives a model's digest of a page, never the page itself."""
 
-from forage.backends import _claude
 from forage.core import Context, Document, ForageError, Reading, RemoteReader, Target, one_line
+from forage.vendors import claude
 
 DIGEST = "This is a model's digest of the page, not its own words: code and quotes may differ."
 _WALL = "NO_CONTENT"
@@ -15,21 +15,21 @@ _HINT = "Try another source for this page."
 
 async def read(target: Target, ctx: Context) -> Reading:
     # One turn: a model that had seen the page could be told by it to fetch an address that nobody checked.
-    run = await _claude.run(ctx, "WebFetch", _SYSTEM_PROMPT, f"URL: {target.url}", turns=1, page=target.url)
+    run = await claude.run(ctx, "WebFetch", _SYSTEM_PROMPT, f"URL: {target.url}", turns=1, page=target.url)
     match run.outputs:
         case [{"code": int(code), "result": str(digest)}, *_]:
             if not 200 <= code < 300:
-                message = f"{_claude.LABEL} could not fetch the page (HTTP {code})."
+                message = f"{claude.LABEL} could not fetch the page (HTTP {code})."
                 raise ForageError("not_found" if code in (404, 410) else "blocked", message, hint=_HINT)
             if not digest.strip() or _WALL in digest[:100]:
-                raise ForageError("blocked", f"{_claude.LABEL} met a wall in place of the page.", hint=_HINT)
+                raise ForageError("blocked", f"{claude.LABEL} met a wall in place of the page.", hint=_HINT)
             return Reading(Document(digest.strip() + "\n", notes=(DIGEST,)), url=target.url, via=READER.label)
         case [str(said), *_]:
             raise ForageError(
-                "blocked", f"{_claude.LABEL} could not fetch the page: {one_line(said)}", hint=_HINT
+                "blocked", f"{claude.LABEL} could not fetch the page: {one_line(said)}", hint=_HINT
             )
     raise run.failure or ForageError(
-        "transient", f"{_claude.LABEL} answered without fetching the page.", hint=_HINT
+        "transient", f"{claude.LABEL} answered without fetching the page.", hint=_HINT
     )
 
 

@@ -2,8 +2,8 @@
 
 import re
 
-from forage.backends import _exa, _mcp
 from forage.core import Context, Document, ForageError, Reading, RemoteReader, Reply, Target, one_line
+from forage.vendors import exa, mcp
 
 # The tool's own default is 3,000.
 _MAX_CHARACTERS = 500_000
@@ -15,14 +15,14 @@ _HEAD = re.compile(
 async def read(target: Target, ctx: Context) -> Reading:
     url = f"{target.url}#{target.fragment}" if target.fragment else target.url
     arguments = {"urls": [url], "maxCharacters": _MAX_CHARACTERS}
-    reply = await _mcp.call_tool(
-        ctx, "https://mcp.exa.ai/mcp", "web_fetch_exa", arguments, classify=_exa.classify_keyless
+    reply = await mcp.call_tool(
+        ctx, "https://mcp.exa.ai/mcp", "web_fetch_exa", arguments, classify=exa.classify_keyless
     )
     return await ctx.offload(reply.parse, _parse)
 
 
 def _parse(reply: Reply) -> Reading:
-    text = _mcp.text(_mcp.tool_result(reply))
+    text = mcp.text(mcp.tool_result(reply))
     head = _HEAD.match(text + "\n")
     if head is None:
         raise ForageError("bad_reply", f"Exa returned no page: {one_line(text, 200)}")

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from forage.backends import firecrawl
 from forage.core import Context, Document, Reading, RemoteReader, Target
 from forage.readers.remote._checks import field, site_error
+from forage.vendors import firecrawl
 
 
 async def read(target: Target, ctx: Context) -> Reading:

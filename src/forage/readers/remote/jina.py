@@ -4,9 +4,9 @@ import re
 import time
 from typing import Any
 
-from forage.backends.jina import KEY
 from forage.core import Context, Document, ForageError, Reading, RemoteReader, Reply, Target
 from forage.readers.remote._checks import field, site_error
+from forage.vendors.jina import KEY
 
 _KEY_HINT = "A key lifts this: `forage config set backends.jina.api_key`."
 _WINDOW = 60.0

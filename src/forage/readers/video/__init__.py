@@ -3,10 +3,11 @@
 import re
 from urllib.parse import urlsplit
 
-from forage.backends._gemini import DEFAULT_MODEL
 from forage.core import Context, Reader, Reading, Setting, Target
 from forage.core.programs import FFMPEG, FFPROBE
+from forage.readers.video.addresses import video_id
 from forage.readers.video.containers import is_playlist, sniff
+from forage.vendors.gemini import DEFAULT_MODEL
 
 SECTION = "readers.video"
 MAX_MB = Setting("max_mb", 200, help="The largest video to download or upload, in MB.", limits=(1, 20_000))
@@ -17,8 +18,6 @@ _SUFFIX = re.compile(r"\.(?:mp4|m4v|mov|webm|mkv|avi|flv|wmv|mpe?g|ogv|3gp)$", r
 
 def accepts(target: Target) -> bool:
     if target.path is None:
-        from forage.readers.youtube import video_id
-
         asked = bool(target.timestamp or target.frames) and not video_id(target.url)
         return asked or bool(_SUFFIX.search(urlsplit(target.url).path))
     try:

@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from forage.backends import _gemini
-from forage.backends._vendor import Connection
 from forage.config.sections import ENABLED
 from forage.core import Context, ForageError, Reply, one_line, printable
 from forage.core.http import RequestOptions
@@ -19,6 +17,8 @@ from forage.extraction.captions import clock
 from forage.readers import video
 from forage.readers.video.ffmpeg import Clip, budget
 from forage.readers.video.streams import too_large
+from forage.vendors import gemini
+from forage.vendors.connection import Connection
 
 MAX_SECONDS = 3 * 3600
 # Beyond an hour only low resolution fits in the context, and older models do not default to it.
@@ -38,8 +38,8 @@ class Answer:
 
 
 def is_set_up(ctx: Context) -> bool:
-    section = ctx.section(_gemini.SECTION)
-    return section.setting(ENABLED) and _gemini.GEMINI.availability(section) is not None
+    section = ctx.section(gemini.SECTION)
+    return section.setting(ENABLED) and gemini.GEMINI.availability(section) is not None
 
 
 def unanswered(error: ForageError | None = None) -> str:
@@ -69,13 +69,13 @@ async def ask(
     if isinstance(source, Clip):
         _check_upload(source, settings.setting(video.MAX_MB) << 20)
     model = settings.setting(video.MODEL)
-    connection = await _gemini.GEMINI.connect(ctx.section(_gemini.SECTION))
+    connection = await gemini.GEMINI.connect(ctx.section(gemini.SECTION))
     deadline = asyncio.get_running_loop().time() + budget(ctx, _RESERVE_SECONDS)
 
     async def generate(file: dict[str, str]) -> Answer:
         ctx.progress("Gemini is watching the video")
         async with asyncio.timeout_at(deadline):
-            reply = await _gemini.generate(connection, model, _request(file, prompt, window, length))
+            reply = await gemini.generate(connection, model, _request(file, prompt, window, length))
         return Answer(reply.parse_json(lambda body: _text(body, notes)), one_line(model))
 
     try:
@@ -116,7 +116,7 @@ def _request(file: dict[str, str], prompt: str, window: Window, length: float) -
 
 
 def _text(body: Any, notes: list[str]) -> str:
-    candidate = _gemini.candidate(body)
+    candidate = gemini.candidate(body)
     parts = candidate.get("content", {}).get("parts", [])
     text = printable("".join(part.get("text", "") for part in parts if not part.get("thought"))).strip()
     if not text:
@@ -141,9 +141,7 @@ async def _uploaded(
     try:
         async with asyncio.timeout_at(deadline):
             # The address is its own credential, and may be Google's when our key is a gateway's.
-            own = (
-                urlsplit(address)[:2] == urlsplit(ctx.section(_gemini.SECTION).endpoint(connection.root))[:2]
-            )
+            own = urlsplit(address)[:2] == urlsplit(ctx.section(gemini.SECTION).endpoint(connection.root))[:2]
             commands = {"X-Goog-Upload-Offset": "0", "X-Goog-Upload-Command": "upload, finalize"}
             options = _options(connection, commands)
             options["upload"] = clip.path
@@ -170,9 +168,9 @@ async def _uploaded(
 
 def _options(connection: Connection, headers: dict[str, str] | None = None) -> RequestOptions:
     return {
-        "headers": {**_gemini.headers(connection), **(headers or {})},
+        "headers": {**gemini.headers(connection), **(headers or {})},
         "redirects": False,
-        "classify": _gemini.FAULTS.classifier(connection),
+        "classify": gemini.FAULTS.classifier(connection),
     }
 
 

@@ -5,8 +5,8 @@ from urllib.parse import unquote, urlsplit
 
 from forage.core import Context, Document, ForageError, Image, Reading, Target, one_line
 from forage.core.programs import FFMPEG, FFPROBE
+from forage.markdown.spans import facts as joined
 from forage.readers import video
-from forage.readers._markdown import facts as joined
 from forage.readers.video import ffmpeg, gemini
 from forage.readers.video.containers import sniff
 from forage.readers.video.moments import Moments, moments, stamp

@@ -1,10 +1,8 @@
 """YouTube videos: title, chapters, transcript and frames."""
 
-import re
-from urllib.parse import parse_qs, urlsplit
-
 from forage.core import Context, Endpoint, Reader, Reading, Setting, Target
 from forage.core.programs import FFMPEG, YT_DLP
+from forage.readers.video.addresses import video_id
 
 ORIGIN = "https://www.youtube.com"
 
@@ -22,23 +20,6 @@ EXTRA_ARGS: Setting[tuple[str, ...]] = Setting(
     "extra_args", (), help='More yt-dlp arguments, such as ["--cookies", "cookies.txt"].'
 )
 ENDPOINT = Endpoint(ORIGIN)
-
-_HOST = re.compile(r"(?:(?:www|m|music)\.)?youtube(?:-nocookie)?\.com")
-_ID = r"(?!videoseries|live_stream)([A-Za-z0-9_-]{11})"
-
-
-def video_id(url: str) -> str | None:
-    parts = urlsplit(url)
-    host = (parts.hostname or "").rstrip(".")
-    if host in ("youtu.be", "www.youtu.be"):
-        found = re.fullmatch(rf"/{_ID}(?:[/&].*)?", parts.path)
-    elif not _HOST.fullmatch(host):
-        return None
-    elif parts.path.rstrip("/") == "/watch":
-        found = re.fullmatch(rf"{_ID}(?:[/?].*)?", parse_qs(parts.query).get("v", [""])[0])
-    else:
-        found = re.fullmatch(rf"/(?:shorts|live|embed|v|watch)/{_ID}(?:[/&].*)?", parts.path)
-    return found[1] if found else None
 
 
 async def read(target: Target, ctx: Context) -> Reading:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from forage.core import Context, Document, ForageError, Image, Reading, Target, printable
 from forage.core.programs import FFMPEG
 from forage.extraction.captions import Chapter, Cue, clock, transcript
+from forage.markdown.spans import facts
 from forage.readers import video, youtube
-from forage.readers._markdown import facts
 from forage.readers.video import ffmpeg, gemini
 from forage.readers.video.moments import Moments, moments
 from forage.readers.video.reading import stream_frames

@@ -1,0 +1,1 @@
+"""What is set up, and whether it works."""

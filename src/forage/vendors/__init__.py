@@ -1,0 +1,1 @@
+"""The keys and clients of services that both a backend and a reader use."""
