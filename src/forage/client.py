@@ -4,18 +4,18 @@ import asyncio
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Self, TypeVar
 
-from forage.config import pi, sections
+from forage import tools
+from forage.config import pi
 from forage.core import ForageError, Mode, Recency
 from forage.runtime import Runtime
 from forage.runtime.call import Call, Caller
-from forage.service import fetching, reading, searching
 from forage.service.fetching import Page
 from forage.service.reading import Excerpt
 from forage.service.search_results import SearchResult
-from forage.service.x_search import x_search
-from forage.tools.arguments import checked
+
+R = TypeVar("R")
 
 
 class Client:
@@ -48,11 +48,21 @@ class Client:
         recency: Recency | None = None,
         domains: Sequence[str] = (),
         read: int = 0,
+        site: str = "",
+        max_chars: int | None = None,
     ) -> SearchResult:
-        given = _checked(
-            "web_search", backend=backend, limit=limit, recency=recency, domains=domains, read=read
+        return await self._run(
+            SearchResult,
+            "web_search",
+            query=query,
+            backend=backend,
+            limit=limit,
+            recency=recency,
+            domains=domains,
+            read=read,
+            site=site,
+            max_chars=max_chars,
         )
-        return await searching.search(self._call(), query, **given)
 
     async def fetch(
         self,
@@ -67,8 +77,8 @@ class Client:
         frames: int | None = None,
         question: str = "",
     ) -> Page:
-        call = self._call()
-        given = _checked(
+        return await self._run(
+            Page,
             "web_fetch",
             url=os.fspath(url) if isinstance(url, os.PathLike) else url,
             focus=focus,
@@ -80,11 +90,6 @@ class Client:
             frames=frames,
             question=question,
         )
-        focus = given.pop("focus", "")
-        budget = given.pop("max_chars", call.config.get("fetch", sections.MAX_CHARS))
-        with call.reporting():
-            obtained = await fetching.obtain(call, given.pop("url", ""), **given)
-            return await fetching.present(call, obtained, focus=focus, budget=budget)
 
     async def read(
         self,
@@ -97,8 +102,8 @@ class Client:
         column: int | None = None,
         max_chars: int | None = None,
     ) -> Excerpt:
-        call = self._call()
-        given = _checked(
+        return await self._run(
+            Excerpt,
             "web_read",
             id=id,
             focus=focus,
@@ -108,13 +113,26 @@ class Client:
             column=column,
             max_chars=max_chars,
         )
-        with call.reporting():
-            return await reading.read(call, **given)
 
     async def x_search(
         self, query: str, *, from_date: str = "", to_date: str = "", handles: Sequence[str] = ()
     ) -> SearchResult:
-        return await x_search(self._call(), query, from_date=from_date, to_date=to_date, handles=handles)
+        return await self._run(
+            SearchResult,
+            "x_search",
+            query=query,
+            from_date=str(from_date or ""),
+            to_date=str(to_date or ""),
+            handles=handles if isinstance(handles, str) else list(handles),
+        )
+
+    async def _run(self, kind: type[R], tool: str, /, **arguments: object) -> R:
+        for name in ("query", "url"):
+            if isinstance(arguments.get(name), list | tuple):
+                raise ForageError("bad_request", f"`{name}` must be text.", "Make one call for each.")
+        result = (await tools.run(self._call(), tool, arguments)).result
+        assert isinstance(result, kind)
+        return result
 
     def _call(self) -> Call:
         self._loop = self._loop or asyncio.get_running_loop()
@@ -126,7 +144,3 @@ class Client:
             )
         cwd = Path.cwd()
         return self._runtime.call(Caller(cwd, trusted=pi.trusts(cwd, os.environ), style="python"))
-
-
-def _checked(tool: str, **arguments: object) -> dict[str, Any]:
-    return checked(tool, arguments)

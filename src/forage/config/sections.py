@@ -67,6 +67,13 @@ REMOTE_READERS = Setting[Names](
     choices=REMOTE_READER_NAMES,
     project=True,
 )
+RENDER = Setting(
+    "render",
+    "auto",
+    help="When an installed browser runs a page's scripts: `auto` is for a page that is empty without them.",
+    choices=("auto", "never", "always"),
+    project=True,
+)
 TIME_LIMITS = {"search": (SEARCH_TIMEOUT, SEARCH_SLOW_TIMEOUT), "fetch": (FETCH_TIMEOUT, FETCH_SLOW_TIMEOUT)}
 
 PROXY = Setting(
@@ -116,7 +123,7 @@ SECTIONS: dict[str, tuple[Setting[Value], ...]] = {
         SEARCH_HEDGE,
         SEARCH_PARALLEL,
     ),
-    "fetch": (ENABLED, FETCH_TIMEOUT, FETCH_SLOW_TIMEOUT, MAX_CHARS, REUSE_SECONDS, REMOTE_READERS),
+    "fetch": (ENABLED, FETCH_TIMEOUT, FETCH_SLOW_TIMEOUT, MAX_CHARS, REUSE_SECONDS, RENDER, REMOTE_READERS),
     "network": (PROXY, ALLOW_PRIVATE, ALLOW_DOMAINS, DENY_DOMAINS, CA_FILE),
     "store": (STORE_DIR,),
     "programs": tuple(PROGRAM_PATHS.values()),

@@ -7,7 +7,7 @@ from typing import Literal
 
 from forage.core.parts import Part
 
-Mode = Literal["main", "full", "raw"]
+Mode = Literal["main", "full", "raw", "rendered"]
 
 
 @dataclass(frozen=True)

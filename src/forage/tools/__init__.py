@@ -1,4 +1,4 @@
-"""The four tools, as pi, MCP and the command line all call them."""
+"""The four tools, as every face calls them."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +10,7 @@ from forage.tools.arguments import checked
 from forage.tools.outcome import Outcome
 from forage.tools.schemas import definitions
 
-__all__ = ["Outcome", "definitions", "offered", "run"]
+__all__ = ["Outcome", "definitions", "fetch_document", "offered", "run"]
 
 _HANDLERS = {
     "web_search": handlers.web_search,
@@ -30,6 +30,12 @@ async def run(call: Call, name: str, arguments: Mapping[str, Any]) -> Outcome:
                 f"Use one of: {', '.join(_HANDLERS)}.",
             )
         return await _HANDLERS[name](call, checked(name, arguments))
+
+
+async def fetch_document(call: Call, arguments: Mapping[str, Any]) -> Outcome:
+    """`web_fetch` for one whole document, with no model's reply drawn up around it."""
+    with call.reporting():
+        return await handlers.web_fetch(call, checked("web_fetch", arguments), bare=True)
 
 
 def offered(call: Call) -> dict[str, str]:

@@ -20,34 +20,38 @@ async def web_search(call: Call, arguments: dict[str, Any]) -> Outcome:
     from forage.service.searching import search
 
     queries, is_batch = _items(arguments, "query", "queries")
+    asked = arguments.pop("max_chars", None)
 
-    async def one(query: str, budget: int | None = None) -> Outcome:
+    async def one(query: str, budget: int | None) -> Outcome:
         result = await search(call, query, max_chars=budget, **arguments)
-        return Outcome(result.text, result.as_dict(), notes=result.notes)
+        return Outcome(result.text, result.as_dict(), notes=result.notes, result=result)
 
     if not is_batch:
-        return await one(queries[0])
-    budget = min(call.config.get("fetch", sections.MAX_CHARS), _BATCH_SEARCH_BUDGET)
-    # A search has no `max_chars` to raise, so a small configured budget gives way.
-    share = share_of(max(budget, 600 * len(queries)), queries)
+        return await one(queries[0], asked)
+    # A small configured budget gives way, since the caller did not choose it.
+    usual = max(call.config.get("fetch", sections.MAX_CHARS), 600 * len(queries))
+    share = share_of(min(asked or usual, _BATCH_SEARCH_BUDGET), queries)
     at_once = call.config.get("search", sections.SEARCH_PARALLEL)
     return combined(
         "query", queries, await each(call, queries, lambda query: one(query, share), at_once), share
     )
 
 
-async def web_fetch(call: Call, arguments: dict[str, Any]) -> Outcome:
+async def web_fetch(call: Call, arguments: dict[str, Any], *, bare: bool = False) -> Outcome:
     from forage.service.fetching import obtain, present
 
     urls, is_batch = _items(arguments, "url", "urls")
     focus = arguments.pop("focus", "")
     budget = arguments.pop("max_chars", None)
+    if bare:
+        obtained = await obtain(call, urls[0], **arguments)
+        return Outcome(obtained.snapshot.document.markdown, {}, obtained.images, result=obtained)
     if budget is None and (call.caller.style != "cli" or focus):
         budget = call.config.get("fetch", sections.MAX_CHARS)
 
     async def shown(obtained: "Obtained", chars: int | None) -> Outcome:
         page = await present(call, obtained, focus=focus, budget=chars)
-        return Outcome(page.text, page.as_dict(), page.images, page.notes)
+        return Outcome(page.text, page.as_dict(), page.images, page.notes, page)
 
     if not is_batch:
         return await shown(await obtain(call, urls[0], **arguments), budget)
@@ -65,14 +69,14 @@ async def web_read(call: Call, arguments: dict[str, Any]) -> Outcome:
     from forage.service.reading import read
 
     excerpt = await read(call, **arguments)
-    return Outcome(excerpt.text, excerpt.as_dict())
+    return Outcome(excerpt.text, excerpt.as_dict(), result=excerpt)
 
 
 async def x_search(call: Call, arguments: dict[str, Any]) -> Outcome:
     from forage.service.x_search import x_search as search_posts
 
     result = await search_posts(call, arguments.pop("query", ""), **arguments)
-    return Outcome(result.text, result.as_dict(), notes=result.notes)
+    return Outcome(result.text, result.as_dict(), notes=result.notes, result=result)
 
 
 def _items(arguments: dict[str, Any], one: str, several: str) -> tuple[list[str], bool]:

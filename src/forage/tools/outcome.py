@@ -16,12 +16,16 @@ _SEPARATOR = "\n\n"
 
 @dataclass(frozen=True)
 class Outcome:
-    """`text` is what the model sees. `notes` are in it too, and repeated here for drawing."""
+    """`text` is what the model sees. `notes` are in it too, and repeated here for drawing.
+
+    `result` is what the Python API returns; a batch has none.
+    """
 
     text: str
     structured: dict[str, Any]
     images: tuple[Image, ...] = ()
     notes: tuple[str, ...] = ()
+    result: Any = None
 
 
 async def each(

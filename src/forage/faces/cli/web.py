@@ -8,11 +8,12 @@ import click
 
 from forage.core import Image
 from forage.faces.cli import output
-from forage.faces.cli.parts import Count, budget_option, complete_backend, examples, json_flag, mode_option
+from forage.faces.cli.parts import Count, budget_option, complete_backend, examples, json_flag
 from forage.faces.cli.store import complete_id
 
 if TYPE_CHECKING:
     from forage.runtime.call import Call
+    from forage.service.fetching import Obtained
     from forage.tools import Outcome
 
 MOST_AT_ONCE = 10
@@ -35,6 +36,7 @@ def _batch(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
         'forage search "asyncio timeout"',
         'forage search "rust async traits" --read 3 --domains docs.rs',
         'forage search "vite 8 breaking changes" "vitest 4 migration" --recency month',
+        'forage search "retry a failed task" --site pypi:celery',
         'forage search "sqlite wal" --backend duckduckgo,bing --json',
     )
 )
@@ -65,6 +67,13 @@ def _batch(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
 @click.option(
     "--read", type=Count(0, 5), metavar="N", help="Also get the best passages of the top N hits, up to 5."
 )
+@click.option(
+    "-s",
+    "--site",
+    metavar="URL|PACKAGE",
+    help="Ask this documentation site itself: an address, or pypi:NAME[@VERSION], npm:, crates:, go:.",
+)
+@budget_option
 @json_flag
 def search(queries: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Search the web.
@@ -87,7 +96,12 @@ def search(queries: tuple[str, ...], as_json: bool, **options: Any) -> None:
 )
 @click.argument("urls", metavar="URL...", nargs=-1, required=True, callback=_batch)
 @click.option("-f", "--focus", metavar="QUESTION", help="Print only the passages on this question.")
-@mode_option
+@click.option(
+    "-m",
+    "--mode",
+    type=click.Choice(["main", "full", "raw", "rendered"], case_sensitive=False),
+    help="The main content (default), the whole page, its source, or the main content after its scripts ran.",
+)
 @budget_option
 @click.option("-r", "--refresh", is_flag=True, help="Fetch again, even if the stored copy is recent.")
 @click.option("--pages", metavar="LIST", help="PDF pages: 1-5,9.")
@@ -133,7 +147,7 @@ def fetch(urls: tuple[str, ...], images: Path | None, as_json: bool, **options: 
 @click.argument("id", required=False, shell_complete=complete_id)
 @click.option("-f", "--focus", metavar="QUESTION", help="The passages on this question.")
 @click.option("--find", metavar="TEXT", help="Literal matches, with context.")
-@click.option("-s", "--section", metavar="HEADING", help="One section, by heading or anchor.")
+@click.option("-s", "--section", metavar="NAME", help="One section or entry, by heading, name or anchor.")
 @click.option("-l", "--line", type=Count(1), metavar="N", help="Start at this line.")
 @click.option("--column", type=Count(0), metavar="N", help="Start here within a very long line.")
 @budget_option
@@ -185,11 +199,10 @@ def _show(outcome: "Outcome", as_json: bool) -> None:
 
 def _show_document(arguments: dict[str, Any]) -> Sequence[Image]:
     """The bare document, for which no model's reply is drawn up. Gives the images that came with it."""
+    from forage import tools
     from forage.faces.cli.running import run
-    from forage.service.fetching import obtain
-    from forage.tools.arguments import checked
 
-    obtained = run(lambda call: obtain(call, **checked("web_fetch", arguments)), "Reading")
+    obtained: Obtained = run(lambda call: tools.fetch_document(call, arguments), "Reading").result
     snapshot = obtained.snapshot
     output.show(snapshot.document.markdown, "markdown")
     for note in (*obtained.notes, *snapshot.document.notes):
