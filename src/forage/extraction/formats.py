@@ -56,7 +56,9 @@ def extract(
     head = _text(data[:2048], content_type)
     if is_html(head, content_type, url or ""):
         if mode != "raw":
-            return html.convert(data, url=url, content_type=content_type, mode=mode)
+            return html.convert(
+                data, url=url, content_type=content_type, mode="full" if mode == "full" else "main"
+            )
         _check_not_a_wall(data)
         return plain_document(_text(data, content_type, is_page=True), mode)
     if _WHOLE_PAGE.match(head):
