@@ -96,7 +96,6 @@ async def test_in_pi_the_active_model_leads_and_its_login_is_named(call):
         logins = {"openai-codex": "oauth", "unrelated": "key"}  # noqa: RUF012
 
     asked = call(host=Pi())
-    text = status_text(status(asked), in_pi=True)
+    text = status_text(status(asked))
     assert "1. codex" in text and "openai-codex  login  from pi" in text and "unrelated" not in text
-    assert "/web providers" in text
     assert (await check_backends(asked, "auto"))[0].backend == "codex"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from forage.core import printable
+from forage.core import printable, remedies
 from forage.diagnosis.status import BackendState, Status
 
 _ACCESS = {
@@ -18,17 +18,14 @@ _ACCESS = {
 }
 
 
-def status_text(status: Status, *, in_pi: bool = False) -> str:
-    providers, importer = (
-        ("/web providers", "/web import") if in_pi else ("forage doctor --backends", "forage config import")
-    )
+def status_text(status: Status) -> str:
     proxies = [(proxy.address or "direct", f"from {proxy.origin}") for proxy in status.proxies]
     if status.no_proxy and any(proxy.address for proxy in status.proxies):
         proxies.append(("except for", status.no_proxy))
     blocks = [
         f"forage {status.version} on Python {status.python}",
         _block("Warnings", [("! " + warning,) for warning in status.warnings]),
-        _search(status, providers),
+        _search(status),
         _block(
             "Credentials",
             [(c.name, c.masked, f"from {c.origin}") for c in status.credentials]
@@ -50,7 +47,7 @@ def status_text(status: Status, *, in_pi: bool = False) -> str:
         found = _block(
             "Other extensions' settings", [(place.name, place.path) for place in status.predecessors]
         )
-        blocks.append(f"{found}\n  `{importer}` carries them over.")
+        blocks.append(f"{found}\n  {remedies.command('import')} carries them over.")
     return _joined(blocks)
 
 
@@ -74,7 +71,7 @@ def _joined(blocks: Sequence[str]) -> str:
     return printable(re.sub(f"(?<=[ (]){home}", lambda _: f"~{os.sep}", "\n\n".join(filter(None, blocks))))
 
 
-def _search(status: Status, providers_command: str) -> str:
+def _search(status: Status) -> str:
     states = {state.id: state for state in status.backends}
     route = [
         (f"{number}. {step.backend}", step.reason + _from(states[step.backend]) + _resting(step.resting))
@@ -94,7 +91,7 @@ def _search(status: Status, providers_command: str) -> str:
     if others:
         lines.append(f"  Only when named: {', '.join(others)}")
     if unset := sum(not state.usable for state in status.backends):
-        lines.append(f"  {unset} more can be set up; `{providers_command}` says how.")
+        lines.append(f"  {unset} more can be set up; {remedies.command('backends')} says how.")
     return "\n".join(lines)
 
 

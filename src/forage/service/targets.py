@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from forage.core import ForageError, Target, one_line
+from forage.core import ForageError, Target, one_line, remedies
 from forage.runtime.call import Call
 from forage.system.addresses import is_local_name, literal
 from forage.system.urls import parse_url
@@ -67,8 +67,9 @@ def _local(call: Call, text: str) -> Target:
 
 
 def not_media(path: object) -> ForageError:
+    extract = remedies.command("extract")
     return ForageError(
         "refused",
         f"{one_line(str(path), 200)} is not a PDF or a video, the only local files that are read.",
-        "Read it with your own file tool, or convert saved HTML with `forage extract`.",
+        "Read it with your own file tool" + (f", or convert saved HTML with {extract}." if extract else "."),
     )

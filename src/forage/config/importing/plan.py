@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from forage.config.notation import written
 from forage.config.schema import Schema
-from forage.core import ForageError, one_line
+from forage.core import ForageError, one_line, remedies
 from forage.core.settings import Value
 from forage.core.text import counted
 
@@ -75,9 +75,7 @@ class Plan:
                 lines.append(f"{verb} {counted(count, 'setting')} to {target}.")
         lines.append("The originals are left as they are." if self.changes else "Nothing to change.")
         if any(item.fate == "kept" for source in self.sources for item in source.items):
-            lines.append(
-                "To take the values marked ! from one file: `forage config import --overwrite FILE`."
-            )
+            lines.append(f"For one file's values marked !: {remedies.command('import', '--overwrite FILE')}.")
         return "\n".join(lines)
 
     def as_dict(self) -> dict[str, Any]:

@@ -61,7 +61,7 @@ async def _overview(typed: Typed) -> str:
 
 
 async def _status(typed: Typed) -> str:
-    return status_text(await typed.call.offload(status, typed.call), in_pi=True)
+    return status_text(await typed.call.offload(status, typed.call))
 
 
 async def _providers(typed: Typed) -> str:

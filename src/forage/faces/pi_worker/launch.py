@@ -13,8 +13,10 @@ def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - FORAGE_PYTHON may name any interpreter
         sys.exit("forage needs Python 3.11 or newer. Correct or unset FORAGE_PYTHON.")
     sys.path.insert(0, str(Path(__file__).resolve().parents[3]))
+    from forage.core.remedies import word_for_pi
     from forage.faces.tuning import tune_process
 
+    word_for_pi()
     tune_process()
     try:
         from forage.faces.pi_worker.methods import serve
