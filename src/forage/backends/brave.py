@@ -4,7 +4,19 @@ import html
 import re
 from typing import Any
 
-from forage.core import Backend, Context, Endpoint, Findings, ForageError, Hit, Pace, Query, Reply, Secret
+from forage.core import (
+    Backend,
+    Context,
+    Endpoint,
+    Findings,
+    ForageError,
+    Hit,
+    Pace,
+    Query,
+    Reply,
+    Secret,
+    remedies,
+)
 from forage.vendors import api
 from forage.vendors.queries import clipped, site_operators
 
@@ -54,7 +66,8 @@ def _by_body(reply: Reply, ctx: Context) -> ForageError | None:
         return ForageError(
             "auth",
             f"{reply.service} rejected the API key from {ctx.origin(KEY)} (HTTP {reply.status}).",
-            hint=f"Replace it with `forage config set backends.brave.api_key` or the variable {KEY.env[0]}.",
+            hint=f"Replace it with {remedies.command('set', 'backends.brave.api_key')} "
+            f"or the variable {KEY.env[0]}.",
         )
     return None
 

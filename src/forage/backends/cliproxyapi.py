@@ -16,6 +16,7 @@ from forage.core import (
     Query,
     Secret,
     Setting,
+    remedies,
 )
 from forage.vendors.connection import Connection, Vendor
 from forage.vendors.queries import unapplied
@@ -84,7 +85,7 @@ async def _capable_model(ctx: Context, connection: Connection, provider: str) ->
     raise ForageError(
         "unsupported",
         "CLIProxyAPI lists no model that is known to search.",
-        hint="Name one with `forage config set backends.cliproxyapi.model`.",
+        hint=f"Name one with {remedies.command('set', 'backends.cliproxyapi.model', 'NAME')}.",
     )
 
 

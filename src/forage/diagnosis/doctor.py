@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from forage import backends
-from forage.core import ForageError, Kind, Query
+from forage.core import ForageError, Kind, Query, remedies
 from forage.core.text import counted
 from forage.routing.chain import Candidate
 from forage.routing.hits import sift
@@ -48,7 +48,7 @@ async def check_backends(call: Call, only: str = "") -> list[Check]:
             error = choices.unusable(id)
             return Check(id, "failed", error.message, None, error.kind, error.hint)
         if id not in named and id not in chain and (reason := _held_back(candidate)):
-            return Check(id, "skipped", reason, remedy=f"Try it with `forage doctor --live --backend {id}`.")
+            return Check(id, "skipped", reason, remedy=f"Try it with {remedies.command('test', id)}.")
         return await _try(call, candidate)
 
     ids = (named or chain) if only else dict.fromkeys([*named, *chain, *choices.usable()])

@@ -18,6 +18,7 @@ from forage.core import (
     Secret,
     Target,
     one_line,
+    remedies,
 )
 from forage.core.text import counted
 from forage.markdown.posts import nested
@@ -41,7 +42,7 @@ _ALL_METHODS = "*"
 _PAGE_SIZE = 100
 _MAX_PAGES = 3
 _COMMENTS_PER_POST = 5
-_KEY_HINT = "Wait, or set an app key with `forage config set readers.stackexchange.api_key`."
+_KEY_HINT = f"Wait, or set an app key with {remedies.command('set', 'readers.stackexchange.api_key')}."
 
 
 def accepts(target: Target) -> bool:

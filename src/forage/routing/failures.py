@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from forage.core import ForageError
+from forage.core import ForageError, remedies
 from forage.core.search import Failure
 from forage.routing.chain import Candidate
 from forage.routing.ledger import Hold
@@ -37,7 +37,7 @@ def named_error(failures: Sequence[Failure], others: Sequence[str]) -> ForageErr
 
 def chain_error(failures: Sequence[Failure], stopped_by: Failure | None) -> ForageError:
     if stopped_by is None:
-        return _all_failed(failures, "`forage doctor` shows each backend and how to add a key.")
+        return _all_failed(failures, f"{remedies.command('backends')} shows how to set up each backend.")
     earlier = [failure for failure in failures if failure is not stopped_by]
     # A network error names only the host.
     who = f"{stopped_by.backend} failed: " if stopped_by.kind == "network" else ""

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from forage.core import Availability, Context, Endpoint, ForageError, Http, Model, Secret
+from forage.core import Availability, Context, Endpoint, ForageError, Http, Model, Secret, remedies
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,8 @@ class Vendor:
             raise self._signed_out()
         key = await ctx.secret(self.key)
         origin = ctx.origin(self.key) or "the configuration"
-        place = f"backends.{self.backend}.{self.key.name}"
-        remedy = (
-            f"Replace {origin}." if origin in self.key.env else f"Replace it: `forage config set {place}`."
-        )
+        command = remedies.command("set", f"backends.{self.backend}.{self.key.name}")
+        remedy = f"Replace {origin}." if origin in self.key.env else f"Replace it: {command}."
         http, root = ctx.http, self.root
         gateway = (
             os.environ.get(self.gateway_variable, "").strip().rstrip("/") if self.gateway_variable else ""

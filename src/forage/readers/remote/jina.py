@@ -4,11 +4,11 @@ import re
 import time
 from typing import Any
 
-from forage.core import Context, Document, ForageError, Reading, RemoteReader, Reply, Target
+from forage.core import Context, Document, ForageError, Reading, RemoteReader, Reply, Target, remedies
 from forage.readers.remote._checks import field, site_error
 from forage.vendors.jina import KEY
 
-_KEY_HINT = "A key lifts this: `forage config set backends.jina.api_key`."
+_KEY_HINT = f"A key lifts this: {remedies.command('set', 'backends.jina.api_key')}."
 _WINDOW = 60.0
 _REQUESTS_WITHOUT_KEY = 20
 _REQUESTS_WITH_KEY = 500
