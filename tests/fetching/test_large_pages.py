@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 import forage
-from forage.readers._text import LARGE_BYTES
+from forage.extraction.formats import LARGE_BYTES
 from tests.support.pages import page_with
 from tests.support.waiting import children_running, eventually, gone
 

@@ -27,3 +27,15 @@ def test_what_cannot_be_shown_is_noted(text, mode, says):
 
 def test_a_file_saved_on_windows_needs_no_note():
     assert plain_document("a\r\nb\r\n", "main") == plain_document("a\nb\n", "main")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "--- \ntitle: Set-up\n---\t\n\nWords.",
+        "---\r\nlayout: page\r\n\r\ntitle: 'Set-up'\r\n--- \r\n",
+        "--- \nlayout: page\n--- \n# Set-up\n\ntitle: not this\n",
+    ],
+)
+def test_front_matter_gives_the_title_however_it_was_typed(text):
+    assert forage.extract(text.encode()).title == "Set-up"

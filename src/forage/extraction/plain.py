@@ -4,7 +4,9 @@ import re
 
 from forage.core import Document, Mode, one_line, printable
 
-_TITLE = re.compile(r"\A---\n(?:.+\n)*?title: *(.+)|\A(?:---\n(?:.+\n)*?---\n)?\s*# +(.+)")
+_TITLE = re.compile(
+    r"\A---[ \t]*\n(?:(?!---).*\n)*?title: *(.+)|\A(?:---[ \t]*\n(?:.*\n)*?---[ \t]*\n)?\s*# +(.+)"
+)
 
 
 def plain_document(text: str, mode: Mode) -> Document:

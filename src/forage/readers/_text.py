@@ -1,29 +1,28 @@
-"""Converting a page or text: on a thread, or in a process of its own when it is large."""
+"""Converting a body: on a thread, or in a process of its own when the work is heavy."""
 
 import json
+from dataclasses import fields
 
-from forage.core import Context, Document, ForageError, Mode, Reply
+from forage.core import Context, Document, ForageError
 from forage.extraction import formats, handover
-
-# Past this, parsing holds the interpreter for long enough to delay other calls and a cancel, and a
-# thread could be neither stopped nor made to give its memory back.
-LARGE_BYTES = 2 << 20
+from forage.extraction.body import FILE_LIMIT, Body
 
 
-async def read_text(reply: Reply, mode: Mode, ctx: Context) -> Document:
-    content_type = reply.headers.get("content-type")
-    if len(reply.body) <= LARGE_BYTES:
-        return await ctx.offload(formats.extract, reply.body, reply.url, content_type, mode=mode)
-    arguments = json.dumps({"url": reply.url, "content_type": content_type, "mode": mode}).encode()
+async def convert(body: Body, ctx: Context) -> Document:
+    if not formats.is_heavy(body):
+        return await ctx.offload(formats.convert, body)
+    arguments = {field.name: getattr(body, field.name) for field in fields(body) if field.name != "data"}
     done = await ctx.run_module(
         "forage.extraction.worker",
         [],
-        stdin=arguments + b"\n" + reply.body,
+        stdin=json.dumps(arguments).encode() + b"\n" + body.binary,
         env={"OPENBLAS_NUM_THREADS": "1"},
-        max_bytes=20 * len(reply.body),
+        max_bytes=4 * FILE_LIMIT,
     )
     if done.code != 0:
         raise ForageError(
-            "bad_reply", f"The parser stopped on this page (exit code {done.code}).", "Try `mode: raw`."
+            "bad_reply",
+            f"The parser stopped on this content (exit code {done.code}).",
+            "Try fewer `pages` of a PDF, `mode: raw` for a page, or another copy of the file.",
         )
     return await ctx.offload(handover.receive, done.stdout)

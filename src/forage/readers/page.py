@@ -1,18 +1,17 @@
 """The ordinary page: one guarded request, then the format that its content turns out to have."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from html import unescape
 
 from forage.core import Context, ForageError, NotModified, Reading, Reply, Target, Validators
 from forage.core.errors import NeedsLogin
-from forage.core.http import TEXT_LIMIT
-from forage.extraction import formats, html, pdf
-from forage.readers._binary import read_binary
-from forage.readers._text import read_text
-from forage.readers.image import is_image
+from forage.extraction import html
+from forage.extraction.body import MARKDOWN_TYPES
+from forage.extraction.formats.page import bot_wall
+from forage.readers._binary import read_content, size_limit
 from forage.system.statuses import status_error
 from forage.system.urls import Url, parse_url
 
@@ -35,7 +34,7 @@ async def read_page(target: Target, ctx: Context) -> Reading:
     if _was_sent_to_log_in(target.url, reply):
         raise NeedsLogin("blocked", f"{reply.service} sent its login page instead.", "Use a public source.")
     reading = await _convert(reply, final, ctx)
-    negotiated = reply.media_type in formats.MARKDOWN_TYPES and not re.search(r"\.mdx?(\?|$)", reply.url)
+    negotiated = reply.media_type in MARKDOWN_TYPES and not re.search(r"\.mdx?(\?|$)", reply.url)
     if negotiated and target.mode == "main" and len(reply.body) < _STUB_BYTES:
         with suppress(ForageError):
             page = await _convert(await _get(replace(final, known=None), ctx, markdown=False), final, ctx)
@@ -73,7 +72,7 @@ async def _get(target: Target, ctx: Context, *, markdown: bool) -> Reply:
         conditions = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
         headers |= {name: value for name, value in conditions.items() if value and value.isprintable()}
     reply = await ctx.http.get(
-        target.url, headers=headers, browser=True, max_bytes=_size_limit, any_status=True
+        target.url, headers=headers, browser=True, max_bytes=partial(size_limit, target.url), any_status=True
     )
     if reply.status == 406 and markdown:
         return await _get(target, ctx, markdown=False)
@@ -81,21 +80,12 @@ async def _get(target: Target, ctx: Context, *, markdown: bool) -> Reply:
         raise NotModified
     challenged = "cf-mitigated" in reply.headers or "x-amzn-waf-action" in reply.headers
     if challenged or (reply.status >= 400 and await ctx.offload(html.is_bot_wall, reply.body)):
-        raise formats.bot_wall(reply.service)
+        raise bot_wall(reply.service)
     if reply.status == 401:
         raise NeedsLogin("blocked", f"{reply.service} wants a login (HTTP 401).", "Use a public source.")
     if not 200 <= reply.status < 300 or reply.status == 206:
         raise status_error(reply, credential="", is_api=False)
     return reply
-
-
-def _size_limit(headers: Mapping[str, str], head: bytes) -> int:
-    if pdf.is_pdf(head):
-        return pdf.MAX_BYTES
-    if not is_image(head):
-        # Said now, rather than after 10 MiB of an archive.
-        formats.check_is_text(head, headers.get("content-type"))
-    return TEXT_LIMIT
 
 
 def _forwards_to(reply: Reply) -> Url | None:
@@ -122,8 +112,7 @@ def _was_sent_to_log_in(asked: str, reply: Reply) -> bool:
 
 
 async def _convert(reply: Reply, target: Target, ctx: Context) -> Reading:
-    reading = await read_binary(reply.body, replace(target, url=reply.url), ctx)
-    if reading is None:
-        reading = Reading(await read_text(reply, target.mode, ctx))
+    content_type = reply.headers.get("content-type", "")
+    reading = await read_content(reply.body, content_type, replace(target, url=reply.url), ctx)
     validators = Validators(reply.headers.get("etag", ""), reply.headers.get("last-modified", ""))
     return replace(reading, url=reply.url, validators=validators if validators != Validators() else None)

@@ -6,7 +6,9 @@ from forage.core.context import Context
 from forage.core.errors import ForageError
 from forage.core.reading import Reader, Reading, Target
 from forage.core.settings import Setting
-from forage.extraction import handover, pdf
+from forage.extraction import pdf
+from forage.extraction.body import Body
+from forage.readers._text import convert
 
 MAX_PAGES = Setting(
     "max_pages", pdf.MAX_PAGES, help="Pages read in one call.", limits=(1, 5000), project=True
@@ -45,15 +47,7 @@ async def read_pdf(data: bytes, target: Target, ctx: Context) -> Reading:
     pdf.check_size(len(data))
     pdf.page_spans(target.pages)
     ctx.progress("Reading the PDF")
-    args = [str(ctx.setting(MAX_PAGES)), target.pages]
-    done = await ctx.run_module("forage.extraction.pdf.worker", args, stdin=data)
-    if done.code != 0:
-        raise ForageError(
-            "bad_reply",
-            f"The PDF parser stopped on this file (exit code {done.code}).",
-            hint="Try fewer pages, or another copy of the file.",
-        )
-    document = await ctx.offload(handover.receive, done.stdout)
+    document = await convert(Body(data, pages=target.pages, max_pages=ctx.setting(MAX_PAGES)), ctx)
     original = data if ctx.setting(KEEP_ORIGINAL) else None
     return Reading(document, url=target.url, original=original, original_suffix=".pdf")
 

@@ -7,14 +7,9 @@ from pathlib import Path
 import click
 
 from forage.core import Document, ForageError, Kind, Mode, Snapshot, one_line
-from forage.extraction.pdf import MAX_BYTES as LARGEST_FORMAT
+from forage.extraction.body import FILE_LIMIT, Body
 from forage.faces.cli import output
 from forage.faces.cli.parts import budget_option, examples, json_flag, mode_option
-
-_TYPES = {
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "text/html"),
-    **dict.fromkeys((".md", ".markdown", ".mdx"), "text/markdown"),
-}
 
 
 @click.command(
@@ -50,10 +45,8 @@ def extract(
     data = _read(file)
     from forage.extraction import formats
 
-    content_type = content_type or _TYPES.get(Path(file).suffix.lower())
-    if not content_type and formats.is_source_name(file):
-        content_type = "text/x-source"
-    document = formats.extract(data, url, content_type, mode=mode or "main")
+    name = "" if file == "-" else file
+    document = formats.convert(Body(data, url or "", content_type or "", name, mode or "main"))
     text = _part(document, url or file, focus or "", max_chars) if focus or max_chars else document.markdown
     if as_json:
         facts = {name: getattr(document, name) for name in ("title", "author", "date", "language", "notes")}
@@ -70,12 +63,12 @@ def _read(file: str) -> bytes:
         raise ForageError("bad_request", f"{name} is an address, not a file.", "Use `forage fetch` for it.")
     try:
         with sys.stdin.buffer if file == "-" else Path(file).open("rb") as stream:
-            data = stream.read(LARGEST_FORMAT + 1)
+            data = stream.read(FILE_LIMIT + 1)
     except OSError as error:
         kind: Kind = "not_found" if isinstance(error, FileNotFoundError) else "bad_request"
         raise ForageError(kind, f"{name} cannot be read: {error.strerror}.", "Check the path.") from None
-    if len(data) > LARGEST_FORMAT:
-        message = f"{name} is over the limit of {LARGEST_FORMAT >> 20} MiB."
+    if len(data) > FILE_LIMIT:
+        message = f"{name} is over the limit of {FILE_LIMIT >> 20} MiB."
         raise ForageError("too_large", message, "Split it, or use a part.")
     if not data.strip():
         raise ForageError("bad_request", f"{name} is empty.", "Check the program that wrote it.")

@@ -11,12 +11,13 @@ from forage.core.text import counted
 from forage.extraction.pdf import MAX_BYTES as MAX_PDF_BYTES
 from forage.extraction.pdf import is_pdf
 from forage.markdown.fences import fenced, language
-from forage.readers._binary import read_binary
+from forage.readers._binary import read_content
 from forage.readers.github.address import Address, OtherKind, line_range
 from forage.readers.github.api import Api
 from forage.readers.github.contents import MARKDOWN, notebook, text_of
 from forage.readers.github.refs import resolve_with_api
 from forage.readers.github.settings import RAW
+from forage.readers.image import is_image
 
 _VIA = "GitHub file"
 _RAW_SECONDS = 20.0
@@ -25,8 +26,8 @@ _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 async def read_file(address: Address, target: Target, api: Api) -> Reading:
     data = await download(address, api)
-    # In a repository, an SVG is source code.
-    if not address.rest.lower().endswith(".svg") and (reading := await read_binary(data, target, api.ctx)):
+    if is_pdf(data) or is_image(data):
+        reading = await read_content(data, "", target, api.ctx)
         return replace(reading, via=_VIA)
     return await api.reading(lambda: _document(address, target, data), via=_VIA)
 
