@@ -12,7 +12,18 @@ from typing import Any, ParamSpec, TypeVar, Unpack
 from forage import backends, readers
 from forage.config import secrets, sections
 from forage.config.files import expanded
-from forage.core import Auth, Completed, Endpoint, ForageError, Host, Model, Program, Secret, Setting
+from forage.core import (
+    Auth,
+    Completed,
+    Endpoint,
+    ForageError,
+    Host,
+    Model,
+    Program,
+    Secret,
+    Setting,
+    remedies,
+)
 from forage.core.context import RunOptions
 from forage.core.host import Login
 from forage.core.redaction import Redactor
@@ -84,7 +95,7 @@ class SectionContext:
 
     async def secret(self, secret: Secret) -> str:
         key, origin, written = f"{self._name}.{secret.name}", self.origin(secret), self.setting(secret)
-        remedy = f"`forage config set {key}`" + (f" or the variable {secret.env[0]}" if secret.env else "")
+        remedy = remedies.command("set", key) + (f" or the variable {secret.env[0]}" if secret.env else "")
         if origin is None:
             unset = f": {written} is empty" if written else ""
             raise ForageError("auth", f"`{key}` is not set{unset}.", f"Set it with {remedy}. {secret.help}")
