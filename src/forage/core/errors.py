@@ -43,3 +43,7 @@ class ForageError(Exception):
 
 class NeedsLogin(ForageError):
     """No third party could read it either, so none is told the address."""
+
+
+class ScriptShell(ForageError):
+    """The page's content is not in its markup. Its source, a browser or a third party may have it."""

@@ -4,7 +4,7 @@ import re
 
 import turbohtml
 
-from forage.core.errors import ForageError
+from forage.core.errors import ScriptShell
 from forage.extraction.html.blocks import Block, Layout
 
 _MOUNTS = (
@@ -55,8 +55,8 @@ def _has_prose(layout: Layout) -> bool:
     return any(block.box.tag == "p" and not block.linked and "©" not in block.text for block in layout.blocks)
 
 
-def shell_error() -> ForageError:
-    return ForageError(
+def shell_error() -> ScriptShell:
+    return ScriptShell(
         "blocked",
         "The page is an empty script shell: its content is drawn by JavaScript, which forage does not run.",
         hint="Look for the same content as Markdown (llms.txt, the repository, an API), or save the page "
