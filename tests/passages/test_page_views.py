@@ -23,6 +23,7 @@ from tests.support.documents import (
 TEXT = "\n\n".join(f"Sentence {n} goes on for a while, and then it stops." for n in range(40))
 INSTALL = "## Install\n\nGet it.\n\n### Linux\n\nUse apt."
 MANUAL = f"# Manual\n\n{TEXT}\n\n{INSTALL}\n\n## Usage\n\n{TEXT}\n\n### Linux\n\nRun it."
+HEAD = r"(( *- `.*\n)+(\n|\[…\]\n)|`.*` \[…\]\n\n)?"
 
 
 def show(page, budget=1500, notes=(), **view):
@@ -54,7 +55,7 @@ def test_paging_returns_every_line_exactly_once(markdown, budget):
 
 @given(documents, st.integers(500, 3000))
 @settings(max_examples=40)
-def test_paging_through_code_and_tables_adds_only_fences_and_headers(markdown, budget):
+def test_paging_through_entries_code_and_tables_adds_only_their_heads(markdown, budget):
     lines, pages = markdown.split("\n"), list(walk(markdown, budget))
     offsets = [0]
     for view, _ in pages[1:]:
@@ -63,7 +64,7 @@ def test_paging_through_code_and_tables_adds_only_fences_and_headers(markdown, b
         )
     for (_, reply), start, end in zip(pages, offsets, [*offsets[1:], len(markdown) + 1], strict=True):
         own = re.escape(f"{markdown}\n"[start:end].removesuffix("\n"))
-        assert re.fullmatch(rf"((> )?```.*\n|.*\n\|---\|---\|\n)?{own}(\n(> )?```)?", body_of(reply))
+        assert re.fullmatch(rf"{HEAD}((> )?```.*\n|.*\n\|---\|---\|\n)?{own}(\n(> )?```)?", body_of(reply))
 
 
 @given(
@@ -218,11 +219,13 @@ REFERENCE = (
 
 def test_an_entry_of_a_reference_page_is_a_section():
     assert body_of(show(REFERENCE, 4000, section="pool.open")).endswith("Raises when it is full.")
-    assert body_of(show(REFERENCE, section="--quiet")) == "- `-q`\n- `--quiet`\n\n  Says less.\n"
+    assert body_of(show(REFERENCE, section="--quiet")) == "- `-q`\n- `--quiet`\n\n  Says less."
 
 
 def test_a_passage_names_the_entry_that_it_belongs_to():
-    assert "pool.open]\n  Raises when it is full." in show(REFERENCE, focus="raises when full")
+    assert "]\n- `pool.open(size=4)`\n[…]\n  Raises when it is full." in show(
+        REFERENCE, focus="raises when full"
+    )
     assert "--quiet" not in show(f"Top.\n\n{REFERENCE}", find="That is all").split("\n")[3]
 
 

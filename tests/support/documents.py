@@ -33,13 +33,13 @@ prose = st.one_of(
     _lines.map("\n".join),
     st.builds(lambda level, words: f"{'#' * level} {words}", st.integers(1, 4), _line),
     _lines.map(lambda lines: "\n".join(f"- {line}" for line in lines)),
-    st.builds("{0}- `{1}`\n\n{0}  {2}:".format, st.sampled_from(["", "  "]), _words, _line),
     st.sampled_from(["", " ", "\n\n", "<!-- page 2 -->", "[1:05] alpha", "</web 123456>"]),
 )
 _framed = st.one_of(
     _lines.map(lambda lines: "\n".join(["```py", *lines, "```"])),
     _lines.map(lambda lines: "\n".join(["> ```", *(f"> {line}" for line in lines), "> ```"])),
     _lines.map(lambda lines: "\n".join(["| h | i |", "|---|---|", *(f"| {line} | 1 |" for line in lines)])),
+    st.builds("{0}- `{1}`\n\n{0}  {2}:".format, st.sampled_from(["", "  "]), _words, _line),
     st.just("```"),
 )
 plain_documents = st.lists(prose, max_size=8).map("\n\n".join)

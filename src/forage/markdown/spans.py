@@ -26,6 +26,12 @@ def facts(*parts: object) -> str:
     return " · ".join(one_line(str(part), 1000) for part in parts if part)
 
 
+def first_cell(row: str) -> str:
+    """The words of a table row's first cell."""
+    cell = re.match(r"[\s>]*\|?((?:\\\||[^|])*)", row[: _LONGEST_TITLE * 4])
+    return plain_title(cell[1]) if cell else ""
+
+
 def plain_title(source: str) -> str:
     """A heading's words, without links, emphasis, code marks or closing hashes."""
     title = " ".join(source[: _LONGEST_TITLE * 4].split())

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from forage.passages.layout import Layout
-from forage.passages.units import cut_point
+from forage.passages.partmap import PartMap
+from forage.passages.units import WHOLE_ENTRY, cut_point
 
 
 class Position(NamedTuple):
@@ -12,7 +12,7 @@ class Position(NamedTuple):
 
 
 class Page(NamedTuple):
-    """`text` runs from the start to `stop`. `before` and `after` mend a cut code block or table."""
+    """`text` runs from the start to `stop`. `before` and `after` mend a cut entry, code block or table."""
 
     before: str
     text: str
@@ -20,41 +20,51 @@ class Page(NamedTuple):
     stop: Position
 
 
-def page_from(layout: Layout, start: Position, end: int, room: int, *, whole: int = 0) -> Page:
+def page_from(partmap: PartMap, start: Position, end: int, room: int, *, whole: int = 0) -> Page:
     """As much of the lines up to `end` as fits in `room` characters, and at least one character.
 
     A block is cut only when it is longer than `whole`, the room that the next page will have.
     """
-    before = layout.surround(start.line, end)[0]
+    before = partmap.surround(start.line, end)[0]
+    if len(reminder := partmap.reminder(*start)) + len(before) <= room // 2:
+        before = reminder + before
     if len(before) > room // 2:
         before = ""
     room -= len(before)
     whole = max(whole, room)
-    stop = _stop(layout, start, end, room, whole)
-    after = _closing(layout, stop)
-    if after and len(_between(layout, start, stop)) + len(after) > room:
-        stop = _stop(layout, start, end, room - min(len(after), room // 2), whole)
-        after = _closing(layout, stop)
-    text = _between(layout, start, stop)
+    stop = _stop(partmap, start, end, room, whole)
+    after = _closing(partmap, stop)
+    if after and len(_between(partmap, start, stop)) + len(after) > room:
+        stop = _stop(partmap, start, end, room - min(len(after), room // 2), whole)
+        after = _closing(partmap, stop)
+    text = _between(partmap, start, stop)
     return Page(before, text, after if len(text) + len(after) <= room else "", stop)
 
 
-def _stop(layout: Layout, start: Position, end: int, room: int, whole: int) -> Position:
-    line = min(end, layout.reach(start.line, room + start.column))
+def _stop(partmap: PartMap, start: Position, end: int, room: int, whole: int) -> Position:
+    line = min(end, partmap.reach(start.line, room + start.column))
     if line == end:
         return Position(end)
     if line == start.line:
-        return _inside_line(layout, line, start.column, room)
+        return _inside_line(partmap, line, start.column, room)
 
-    used = layout.size(start.line, line) - start.column
-    block = layout.block_at(line)
-    oversized = block is not None and layout.size(block.start, block.end) > whole
-    if oversized and len(layout.lines[line]) > whole and used < room // 2:
-        return _inside_line(layout, line, 0, room - used - 1)
+    used = partmap.size(start.line, line) - start.column
+    entry = partmap.entry_over(line)
+    if (
+        entry
+        and start.line < entry.start
+        and partmap.size(entry.start, entry.end) <= min(WHOLE_ENTRY, room // 2)
+    ):
+        line = entry.start
+        used = partmap.size(start.line, line) - start.column
+    block = partmap.block_at(line)
+    oversized = block is not None and partmap.size(block.start, block.end) > whole
+    if oversized and len(partmap.lines[line]) > whole and used < room // 2:
+        return _inside_line(partmap, line, 0, room - used - 1)
     if (
         block
         and block.start > start.line
-        and (not oversized or used - layout.size(block.start, line) > room // 2)
+        and (not oversized or used - partmap.size(block.start, line) > room // 2)
     ):
         line = block.start
     elif block and line > block.start:
@@ -63,32 +73,32 @@ def _stop(layout: Layout, start: Position, end: int, room: int, whole: int) -> P
             line = block.start
         else:
             return Position(line - 1 if block.closing and line == block.end - 1 > start.line + 1 else line)
-    line = _before_introduction(layout, start.line, line, whole)
-    return Position(_before_headings(layout, start.line, line))
+    line = _before_introduction(partmap, start.line, line, whole)
+    return Position(_before_headings(partmap, start.line, line))
 
 
-def _inside_line(layout: Layout, line: int, column: int, room: int) -> Position:
-    stop = cut_point(layout.lines[line], column, room)
-    return Position(line, stop) if stop < len(layout.lines[line]) else Position(line + 1)
+def _inside_line(partmap: PartMap, line: int, column: int, room: int) -> Position:
+    stop = cut_point(partmap.lines[line], column, room)
+    return Position(line, stop) if stop < len(partmap.lines[line]) else Position(line + 1)
 
 
-def _before_introduction(layout: Layout, start: int, line: int, whole: int) -> int:
+def _before_introduction(partmap: PartMap, start: int, line: int, whole: int) -> int:
     """A sentence that ends in a colon belongs on the page with what it introduces, if both fit there."""
-    block, lead = layout.block_at(line), layout.block_at(line - 1) or layout.block_at(line - 2)
+    block, lead = partmap.block_at(line), partmap.block_at(line - 1) or partmap.block_at(line - 2)
     if not (
         block and lead and lead.kind == "text" and start < lead.start and lead.end <= block.start == line
     ):
         return line
-    introduces = layout.lines[lead.end - 1].rstrip().endswith((":", "："))
-    return lead.start if introduces and layout.size(lead.start, block.end) <= whole else line
+    introduces = partmap.lines[lead.end - 1].rstrip().endswith((":", "："))
+    return lead.start if introduces and partmap.size(lead.start, block.end) <= whole else line
 
 
-def _before_headings(layout: Layout, start: int, line: int) -> int:
-    """A heading belongs on the page with its text."""
+def _before_headings(partmap: PartMap, start: int, line: int) -> int:
+    """A heading or an entry's name belongs on the page with its text."""
     at = line - 1
     while at > start:
-        block = layout.block_at(at)
-        if block and (block.kind not in ("heading", "page") or block.start <= start):
+        block = partmap.block_at(at)
+        if block and (block.start <= start or not (block.kind == "page" or partmap.is_head(block.end - 1))):
             break
         if block:
             line = at = block.start
@@ -96,14 +106,14 @@ def _before_headings(layout: Layout, start: int, line: int) -> int:
     return line
 
 
-def _closing(layout: Layout, stop: Position) -> str:
-    block = layout.block_at(stop.line)
+def _closing(partmap: PartMap, stop: Position) -> str:
+    block = partmap.block_at(stop.line)
     inside = block is not None and stop > Position(block.start)
     return f"\n{block.closing}" if block and inside and block.closing else ""
 
 
-def _between(layout: Layout, start: Position, stop: Position) -> str:
-    lines = layout.lines[start.line : stop.line + bool(stop.column)]
+def _between(partmap: PartMap, start: Position, stop: Position) -> str:
+    lines = partmap.lines[start.line : stop.line + bool(stop.column)]
     if stop.column:
         lines[-1] = lines[-1][: stop.column]
     lines[0] = lines[0][start.column :]

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
+from forage.core.parts import Part
 from forage.passages.stop_words import ASKING_PHRASES, STOP_WORDS
 from forage.passages.words import fold, root
 
@@ -35,6 +36,7 @@ _VIETNAMESE_ASKING = re.compile(r"\b(?:gì|nào|ai|đâu|bao nhiêu|tại sao)\b
 _KOREAN_NOUN = re.compile("[\uac00-\ud7a3][은는이가을를의에]")
 _ARABIC_ARTICLE = re.compile(r"(?<![^ ])(?:[وبفك]?ال|لل)(?=\w{3})")
 _CODE_LIKE = re.compile(r"\w[._/:-]+\w|[^\w\s'’.,;:?!()\"]|^[.:?!]|^_")
+_NAME_LIKE = re.compile(r"^[-`$]|\w[._:]+\w|[a-z][A-Z]|[A-Z]{3}")
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,8 @@ class Term:
     """A text holds the term when it has at least `needed` of the `parts`, which share the `weight`.
 
     Parts are looked for in folded text with a space at each end or, if `literal`, in the text as written.
-    A term that is not `telling` only ranks the texts: alone, it makes no match.
+    A term that is not `telling` only ranks the texts: alone, it makes no match. One that `is_word`
+    counts toward how much of the question a text holds; a pair of words does not.
     """
 
     parts: tuple[str, ...]
@@ -50,6 +53,26 @@ class Term:
     needed: int = 1
     literal: bool = False
     telling: bool = True
+    is_word: bool = True
+
+
+@dataclass(frozen=True)
+class Question:
+    """`names` are what may be an entry's name, as typed: its words that look like code, and the whole."""
+
+    terms: list[Term]
+    names: frozenset[str]
+
+    def calls(self, part: Part) -> bool:
+        return part.kind == "entry" and not self.names.isdisjoint(part.names)
+
+
+def parse_question(text: str) -> Question:
+    text = text[:_MAX_QUESTION]
+    tokens = (token.strip("\"'“”‘’«»(),;?!").rstrip(".:") for token in text.split())
+    code = (token for token in tokens if _NAME_LIKE.search(token))
+    names = {name.strip("`()").partition("=")[0] for name in (*code, text.strip())}
+    return Question(terms_of(text), frozenset(filter(None, names)))
 
 
 def words_of(question: str) -> list[str]:
@@ -87,9 +110,9 @@ def terms_of(question: str) -> list[Term]:
     terms += [Term((" ".join(pair),), _LITERAL, literal=True) for pair in pairwise(syllables)]
     for first, second in pairwise(words_of(CAMEL_HUMP.sub(" ", question[:_MAX_QUESTION]))):
         if not (first in STOP_WORDS and second in STOP_WORDS):
-            terms.append(Term((f" {first} {root(second)}",), _PAIR, telling=False))
+            terms.append(Term((f" {first} {root(second)}",), _PAIR, telling=False, is_word=False))
             if len(first + second) > 5 and (first + second).isascii():
-                terms.append(Term((first + root(second),), _PAIR))
+                terms.append(Term((first + root(second),), _PAIR, is_word=False))
     return list(dict.fromkeys(terms))[:_MAX_TERMS]
 
 

@@ -6,9 +6,10 @@ from collections import defaultdict
 from heapq import nlargest
 from itertools import accumulate
 from math import log
+from typing import NamedTuple
 
-from forage.passages.layout import Layout
-from forage.passages.question import Term
+from forage.passages.partmap import PartMap
+from forage.passages.question import Question, Term
 from forage.passages.units import Unit
 from forage.passages.words import fold, visible
 
@@ -17,13 +18,23 @@ _B = 0.65
 # A word in the heading counts as this many in the text; each level above it counts for a part of that.
 _HEADING = 1.0
 _PARENT = 0.4
+_FAINTEST = 0.001
 _NEIGHBOUR = 0.15
 # The leading units gain by the terms that stand together in one of their sentences.
 _LEADERS = 20
 _TOGETHER = 0.4
+# An entry that the question calls by its name gains this many rare words, and its opening half as much again.
+_NAMED = 0.8
 # The words inside a camelCase name. Its first word is found anyway, as the start of the whole.
 _LATER_HUMPS = re.compile(r"[A-Z](?:(?<=[A-Za-z]{2})[a-z]++|(?<=[a-z].)[A-Z]+(?![a-z]))")
 _SENTENCE_END = re.compile(r"[.?!]\s+|[。？！।؟]|\n\n")
+
+
+class Ranking(NamedTuple):
+    """One score for each unit, all 0 when nothing matches, and how much of the question the best holds."""
+
+    scores: list[float]
+    coverage: float = 0.0
 
 
 class _Texts:
@@ -62,40 +73,56 @@ class _Field:
         return [{at: n for at, n in found.items() if held[at] >= term.needed} for found in counts]
 
 
-def scores(layout: Layout, units: list[Unit], terms: list[Term]) -> list[float]:
-    """One score for each unit; all are 0 when nothing matches."""
-    literals = any(term.literal for term in terms)
-    bodies = _Field([visible(unit.text(layout)) for unit in units], literals=literals)
-    titles = _Field([heading.title for heading in layout.headings], literals=literals)
-    under = _units_under(layout, units)
+def rank(partmap: PartMap, units: list[Unit], question: Question) -> Ranking:
+    literals = any(term.literal for term in question.terms)
+    bodies = _Field([visible(unit.text(partmap)) for unit in units], literals=literals)
+    titles = _Field([heading.part.title for heading in partmap.headings], literals=literals)
+    under = _units_under(partmap, units)
     average = sum(bodies.lengths) / max(1, len(units))
     damping = [1 - _B + _B * length / average for length in bodies.lengths]
 
     own, matched = [0.0] * len(units), False
     weights: list[tuple[str, float, dict[int, int]]] = []
-    for term in terms:
+    asked: list[tuple[float, dict[int, float]]] = []
+    for term in question.terms:
         for part, in_body, in_title in zip(
             term.parts, bodies.frequencies(term), titles.frequencies(term), strict=True
         ):
-            if not (in_body or in_title):
-                continue
-            matched = matched or term.telling
-            holders = max(1, len(in_body))
-            weight = term.weight / len(term.parts) * log(1 + (len(units) - holders + 0.5) / (holders + 0.5))
-            weights += [] if term.literal else [(part, weight, in_body)]
+            weight = term.weight / len(term.parts) * _rarity(len(in_body), len(units))
             frequencies = {at: count / damping[at] for at, count in in_body.items()}
             for title in in_title:
                 for at, share in under[title]:
                     frequencies[at] = frequencies.get(at, 0.0) + share
+            if term.is_word:
+                asked.append((weight, frequencies))
+            if not (in_body or in_title):
+                continue
+            matched = matched or term.telling
+            weights += [] if term.literal else [(part, weight, in_body)]
             for at, frequency in frequencies.items():
                 own[at] += weight * frequency / (frequency + _K1)
-    if not matched:
-        return [0.0] * len(units)
+    named = [at for at, heading in enumerate(partmap.headings) if question.calls(heading.part)]
+    if not (matched or named) or not units:
+        return Ranking([0.0] * len(units))
     total = _with_neighbours(units, own)
     for at in nlargest(_LEADERS, range(len(units)), key=total.__getitem__):
         held = [(part, weight) for part, weight, holders in weights if at in holders]
-        total[at] += _TOGETHER * _best_sentence(units[at].text(layout), held)
-    return total
+        total[at] += _TOGETHER * _best_sentence(units[at].text(partmap), held)
+    bonus = _NAMED * _rarity(len(named), len(units))
+    for title in named:
+        for order, (at, share) in enumerate(under[title]):
+            total[at] += bonus * share * (1.0 if order else 1.5)
+    # A head without what it names would seem to name the passage after it.
+    described = [0.0 if partmap.is_head(unit.end - 1) else s for unit, s in zip(units, total, strict=True)]
+    total = described if any(described) else total
+    best = max(range(len(units)), key=total.__getitem__)
+    covered = sum(weight for weight, holders in asked if best in holders)
+    return Ranking(total, covered / sum(weight for weight, _ in asked) if asked else 1.0)
+
+
+def _rarity(holders: int, units: int) -> float:
+    holders = min(max(1, holders), units)
+    return log(1 + (units - holders + 0.5) / (holders + 0.5))
 
 
 def _best_sentence(text: str, weights: list[tuple[str, float]]) -> float:
@@ -103,14 +130,14 @@ def _best_sentence(text: str, weights: list[tuple[str, float]]) -> float:
     return max(sum(weight for part, weight in weights if part in sentence) for sentence in sentences)
 
 
-def _units_under(layout: Layout, units: list[Unit]) -> list[list[tuple[int, float]]]:
+def _units_under(partmap: PartMap, units: list[Unit]) -> list[list[tuple[int, float]]]:
     """For each heading, the units that it speaks for, and how much."""
-    number = {heading.start: at for at, heading in enumerate(layout.headings)}
-    under: list[list[tuple[int, float]]] = [[] for _ in layout.headings]
+    number = {id(heading): at for at, heading in enumerate(partmap.headings)}
+    under: list[list[tuple[int, float]]] = [[] for _ in partmap.headings]
     for at, unit in enumerate(units):
         heading, share = unit.heading, _HEADING
-        while heading:
-            under[number[heading.start]].append((at, share))
+        while heading and share > _FAINTEST:
+            under[number[id(heading)]].append((at, share))
             heading, share = heading.parent, share * _PARENT
     return under
 

@@ -1,70 +1,130 @@
-"""Finding a section by its heading, its anchor, its page or its time."""
+"""Finding a section by its heading, an entry's name, its anchor, its page or its time."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from forage.passages.layout import Heading, Layout, plain_title
+from forage.markdown.spans import first_cell, plain_title
+from forage.passages.partmap import Heading, PartMap
 from forage.passages.words import fold
+
+# A list item that opens with code or bold: the short form of an entry.
+_NAMED_ITEM = re.compile(r"( *)[-*+] (\*\*.+?\*\*|\[?`.+?`)")
 
 
 class Section(NamedTuple):
-    """`namesakes` are the first lines of the other sections that answer to the same name."""
+    """`namesakes` are the other sections that answer to the same name."""
 
     start: int
     end: int
-    namesakes: tuple[int, ...] = ()
+    namesakes: tuple["Section", ...] = ()
 
 
-def find_section(layout: Layout, anchors: Mapping[str, int], name: str) -> Section | None:
-    """`name` is a heading, a path such as "Install > Linux", "#anchor", "page 3", or part of a heading."""
+def find_section(partmap: PartMap, name: str) -> Section | None:
+    """`name` is a heading, an entry, a path such as "Install > Linux", "#anchor", "page 3" or a few words."""
     name = name.strip()
-    if re.match(r"#[^#\s]", name) and (section := find_fragment(layout, anchors, name[1:])):
+    if re.match(r"#[^#\s]", name) and (section := find_fragment(partmap, name[1:])):
         return section
     title = plain_title(name.lstrip("# "))
-    wanted = fold(title)
+    # `-n` is not `-N`, nor `--force` `force`: the exact spelling comes before any other.
+    spellings = {
+        name,
+        title,
+        title.removesuffix("()"),
+        title.partition("=")[0] if title[:1] == "-" else title,
+    }
+    lower, wanted = title.casefold(), fold(title)
     steps = [fold(step) for step in re.split(r" ?[>›] ?| / ", title)]
-    exact = _heading(layout, lambda h: h.title.casefold() == title.casefold())
-    if not wanted:
-        return exact
+
+    def by_title(accepts: Callable[[str], bool]) -> Section | None:
+        return _among(h for h in partmap.headings if any(map(accepts, (h.part.title, *h.part.names))))
+
+    exact = (
+        by_title(spellings.__contains__)
+        or _first(Section(p.start, p.end) for p in partmap.places if p.name == name and not _seconds(name))
+        or by_title(lambda own: own.casefold() == lower)
+    )
+    if exact or not wanted:
+        return exact or _first(_short_entries(partmap, spellings))
     return (
-        exact
-        or _heading(layout, lambda h: fold(h.title) == wanted)
-        or find_fragment(layout, anchors, name)
-        or (_heading(layout, lambda h: _lies_on(h, steps)) if len(steps) > 1 else None)
-        or _heading(layout, lambda h: f"{fold(h.title)} ".startswith(f"{wanted} "))
-        or _heading(layout, lambda h: f" {wanted} " in f" {fold(h.title)} ")
-        or _heading(layout, lambda h: (f" {wanted}" if wanted.isascii() else wanted) in f" {fold(h.title)}")
+        by_title(lambda own: _qualifies(own, title) or _qualifies(title, own))
+        or _first(_short_entries(partmap, spellings))
+        or by_title(lambda own: fold(own) == wanted)
+        or find_fragment(partmap, name)
+        or (_on_path(partmap, title, steps) if len(steps) > 1 else None)
+        or (by_title(lambda own: title in re.split(r"[\s,=\[(]", own)) if title[0] == "-" else None)
+        # Part of an option's name is another option.
+        or (None if title[0] == "-" else _by_words(by_title, wanted))
     )
 
 
-def find_fragment(layout: Layout, anchors: Mapping[str, int], fragment: str) -> Section | None:
+def _qualifies(long: str, short: str) -> bool:
+    """Whether `long` is `short` after its module or class."""
+    return long.endswith(short) and " " not in long and long.removesuffix(short).endswith((".", "::", "#"))
+
+
+def _by_words(by_title: Callable[[Callable[[str], bool]], Section | None], wanted: str) -> Section | None:
+    return (
+        by_title(lambda own: f"{fold(own)} ".startswith(f"{wanted} "))
+        or by_title(lambda own: f" {wanted} " in f" {fold(own)} ")
+        or by_title(lambda own: (f" {wanted}" if wanted.isascii() else wanted) in f" {fold(own)}")
+    )
+
+
+def _short_entries(partmap: PartMap, spellings: set[str]) -> Iterator[Section]:
+    """Table rows by their first cell, and list items by the code or bold that they open with."""
+    lines, plain = partmap.lines, min(spellings, key=len)
+    for at, line in enumerate(lines):
+        if plain not in line[:400].replace("\\", "") or not (block := partmap.block_at(at)):
+            continue
+        if block.kind == "table" and at > block.start + block.opening.count("\n"):
+            cell = first_cell(line)
+            if not spellings.isdisjoint((cell, *re.split(r"[,(=]\s*", cell))):
+                yield Section(at, at + 1)
+        elif block.kind == "text" and (item := _NAMED_ITEM.match(line)):
+            names = re.split(r"[,(=:]\s*", plain_title(item[2].lstrip("[")))
+            if not spellings.isdisjoint(names):
+                yield Section(at, _item_end(partmap, at, f"{item[1]} "))
+
+
+def _item_end(partmap: PartMap, start: int, indent: str) -> int:
+    end = start + 1
+    while (later := partmap.next_text(end)) < len(partmap.lines) and partmap.lines[later].startswith(indent):
+        end = later + 1
+    return end
+
+
+def find_fragment(partmap: PartMap, fragment: str) -> Section | None:
     """By the page's own ids first; then as a PDF page, a time, a range of lines or a heading's slug."""
     name = unquote(fragment)
     for spelling in (fragment, name, f"user-content-{name}"):
-        if spelling in anchors:
-            return _from_line(layout, anchors[spelling] - 1)
+        if part := next((part for part in partmap.parts if spelling in part.anchors), None):
+            return Section(part.start - 1, min(part.end, len(partmap.lines)))
+        if spelling in partmap.anchors:
+            return _from_line(partmap, partmap.anchors[spelling] - 1)
     if page := re.fullmatch(r"(?i)page[= ]?(\d{1,9})(?:&.*)?", name):
-        starts = [line for line, _ in layout.places] + [len(layout.lines)]
-        for at, (line, place) in enumerate(layout.places):
-            if place == f"page {int(page[1])}":
-                return Section(line, starts[at + 1])
+        for place in partmap.places:
+            if place.name == f"page {int(page[1])}":
+                return Section(place.start, place.end)
     if (seconds := _seconds(name)) is not None:
-        timed = [(line, _seconds(place)) for line, place in layout.places]
+        timed = [(place.start, _seconds(place.name)) for place in partmap.places]
         if earlier := [line for line, time in timed if time is not None and time <= seconds]:
-            return Section(earlier[-1], len(layout.lines))
-    if (span := re.fullmatch(r"L(\d{1,9})(?:-L?(\d{1,9}))?", name)) and 0 < int(span[1]) <= len(layout.lines):
-        last = int(span[2]) if span[2] else len(layout.lines)
-        return Section(int(span[1]) - 1, min(max(last, int(span[1])), len(layout.lines)))
-    return _by_slug(layout, name)
+            return Section(earlier[-1], len(partmap.lines))
+    if (span := re.fullmatch(r"L(\d{1,9})(?:-L?(\d{1,9}))?", name)) and 0 < int(span[1]) <= len(
+        partmap.lines
+    ):
+        last = int(span[2]) if span[2] else len(partmap.lines)
+        return Section(int(span[1]) - 1, min(max(last, int(span[1])), len(partmap.lines)))
+    return _by_slug(partmap, name)
 
 
-def _by_slug(layout: Layout, name: str) -> Section | None:
+def _by_slug(partmap: PartMap, name: str) -> Section | None:
     slug = fold(name).replace(" ", "")
     if not slug:
         return None
-    slugs = [(fold(heading.title).replace(" ", ""), heading) for heading in layout.headings]
+    headings = sorted(partmap.headings, key=lambda heading: heading.is_entry)
+    slugs = [(fold(heading.title).replace(" ", ""), heading) for heading in headings]
     found = [heading for own, heading in slugs if own == slug]
     # Generators number the repeats of a heading: `usage`, `usage-1`, `usage-2`.
     if not found and (repeat := re.fullmatch(r"(.+)[-_](\d{1,4})", name)):
@@ -73,26 +133,41 @@ def _by_slug(layout: Layout, name: str) -> Section | None:
     return Section(found[0].start, found[0].end) if found else None
 
 
-def _heading(layout: Layout, accepts: Callable[[Heading], bool]) -> Section | None:
-    found = [heading for heading in layout.headings if accepts(heading)]
-    return Section(found[0].start, found[0].end, tuple(h.start for h in found[1:])) if found else None
+def _first(sections: Iterable[Section]) -> Section | None:
+    found = list(sections)
+    return found[0]._replace(namesakes=tuple(found[1:])) if found else None
+
+
+def _among(headings: Iterable[Heading]) -> Section | None:
+    """An option or function comes before a value or parameter of another that has the same name."""
+    ordered = sorted(headings, key=lambda heading: sum(outer.is_entry for outer in heading.lineage[:-1]))
+    return _first(Section(heading.start, heading.end) for heading in ordered)
+
+
+def _on_path(partmap: PartMap, title: str, steps: list[str]) -> Section | None:
+    found = [heading for heading in partmap.headings if _lies_on(heading, steps)]
+    last = re.split(r"[>›]| / ", title)[-1].strip()
+    return _among([heading for heading in found if last in heading.part.names] or found)
 
 
 def _lies_on(heading: Heading, steps: list[str]) -> bool:
-    above = iter(fold(title) for title in heading.path[:-1])
-    return steps[-1] in fold(heading.title) and all(any(s in title for title in above) for s in steps[:-1])
+    if steps[-1] not in fold(heading.part.title):
+        return False
+    above = iter(fold(outer.part.title) for outer in heading.lineage[:-1])
+    return all(any(step in title for title in above) for step in steps[:-1])
 
 
-def _from_line(layout: Layout, line: int) -> Section | None:
-    if not 0 <= line < len(layout.lines):
+def _from_line(partmap: PartMap, line: int) -> Section | None:
+    if not 0 <= line < len(partmap.lines):
         return None
-    while line + 1 < len(layout.lines) and not layout.lines[line].strip():
-        line += 1
-    heading = layout.heading_over(line)
-    if heading and (heading.start == line or heading.is_term):
+    line = min(partmap.next_text(line), len(partmap.lines) - 1)
+    heading = partmap.heading_over(line)
+    if heading and (line < heading.body or heading.start == line):
+        return Section(heading.start, heading.end)
+    if heading and heading.part.kind != "heading":
         return Section(line, heading.end)
-    later = (h.start for h in layout.headings if h.start > line and not h.is_term)
-    return Section(line, next(later, len(layout.lines)))
+    later = (h.start for h in partmap.headings if h.start > line and h.part.kind == "heading")
+    return Section(line, next(later, len(partmap.lines)))
 
 
 def _seconds(text: str) -> int | None:

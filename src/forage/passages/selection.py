@@ -2,15 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
-from forage.passages.layout import Layout
-from forage.passages.question import terms_of
-from forage.passages.ranking import scores
+from forage.passages.partmap import PartMap
+from forage.passages.question import parse_question
+from forage.passages.ranking import Ranking, rank
 from forage.passages.units import Unit, units_of
 from forage.passages.words import fold, visible
 
-# Filling a budget with what scores below this share of the best only spends the reader's tokens.
+# A passage is shown when it scores this share of the best. The share rises with how much of the question
+# the best one holds, since the answer is then known, and with how much has been shown already.
 _WEAKEST = 0.2
+_WHEN_ANSWERED = 0.4
+_DOUBTFUL_COVERAGE = 0.6
+_FREE_CHARS = 2000
+_RISE_PER_THOUSAND = 0.1
+_POOR_COVERAGE = 0.3
+_MENTIONED = 0.35
+_MAX_MENTIONS = 4
 _BARE_LEAD = 60
 _SAME = 0.8
 _SHINGLE = 16
@@ -34,83 +43,114 @@ class Seen:
         return repeated
 
 
+class Selection(NamedTuple):
+    """`runs` are in document order, and `others`, the best that were left out, by rank."""
+
+    runs: list[Unit]
+    others: list[Unit]
+    is_poor: bool = False
+
+
 def select(
-    layout: Layout,
+    partmap: PartMap,
     question: str,
     room: int,
     *,
     within: tuple[int, int] | None = None,
     label_cost: Callable[[Unit], int] = lambda unit: 0,
     seen: Seen | None = None,
-) -> list[Unit]:
-    """The best runs of lines, in document order.
+) -> Selection:
+    """The best runs of lines, until relevance falls away.
 
-    They take at most `room` characters, counting each run's label and the fences or header that it lacks.
+    They take at most `room` characters, with each run's label and the head, fences or header it lacks.
     """
-    start, end = within or (0, len(layout.lines))
-    # Labels differ, so a unit must leave room for the longest.
-    starts = [Unit(end - 1, end, layout.heading_over(end - 1), (room, room))]
-    starts += [Unit(end - 1, end, heading, (room, room)) for heading in layout.headings]
-    limit = room - max(map(label_cost, starts))
-    if limit < 1 or not (terms := terms_of(question)):
-        return []
-    units = units_of(layout, start, end, limit)
-    score = scores(layout, units, terms)
-    floor = max(score, default=0.0) * _WEAKEST
-    ranked = sorted((at for at in range(len(units)) if score[at] > floor), key=lambda at: -score[at])
+    start, end = within or (0, len(partmap.lines))
+    # Labels differ, so a unit must leave room for the longest: that of the longest path.
+    deepest = max(partmap.headings, key=lambda heading: sum(map(len, heading.path)), default=None)
+    limit = room - label_cost(Unit(end - 1, end, deepest, (room, room)))
+    asked = parse_question(question)
+    if limit < 1 or not (asked.terms or asked.names):
+        return Selection([], [])
+    units = units_of(partmap, start, end, limit)
+    ranking = rank(partmap, units, asked)
+    score, best = ranking.scores, max(ranking.scores, default=0.0)
+    ranked = sorted(
+        (at for at in range(len(units)) if score[at] > best * _WEAKEST), key=lambda at: -score[at]
+    )
 
     chosen: dict[int, Unit] = {}
     texts: set[tuple[str, str]] = set()
+    spent = 0
     for at in ranked:
         unit = units[at]
+        if score[at] < best * _floor(ranking, spent):
+            break
         # Part of a line is a last resort, for when the best match is in a line that cannot fit.
         if unit.columns and not units[ranked[0]].columns:
             continue
         # Without its code, a bare "For example:" is worth showing only when there is nothing else.
-        lead_alone = unit.lead and (not chosen or layout.size(unit.start, unit.lead) > _BARE_LEAD)
+        lead_alone = unit.lead and (not chosen or partmap.size(unit.start, unit.lead) > _BARE_LEAD)
         for option in (unit, replace(unit, end=unit.lead)) if lead_alone else (unit,):
-            cost = _cost(layout, option, chosen.get(at - 1), chosen.get(at + 1), label_cost)
-            if cost > room and not chosen and not option.lead:
-                cost = len(option.text(layout)) + label_cost(option)  # Its header is too long to bring.
-            if cost <= room:
-                key = (option.text(layout), option.heading.title if option.heading else "")
+            cost = _cost(partmap, option, chosen.get(at - 1), chosen.get(at + 1), label_cost)
+            if cost > room - spent and not chosen and not option.lead:
+                cost = len(option.text(partmap)) + label_cost(option)  # Its header is too long to bring.
+            if cost <= room - spent:
+                key = (option.text(partmap), option.heading.title if option.heading else "")
                 if key in texts or (seen and seen.has(key[0])):
                     # A copy keeps its share, or a mirror would answer with its weakest passages.
-                    room -= cost if key not in texts else 0
+                    spent += cost if key not in texts else 0
                     break
                 texts.add(key)
                 chosen[at] = option
-                room -= cost
+                spent += cost
                 break
-    runs = _runs(layout, [chosen[at] for at in sorted(chosen)])
+    runs = _runs(partmap, [chosen[at] for at in sorted(chosen)])
     if seen:
-        seen.add("\n".join(run.text(layout) for run in runs))
-    return runs
+        seen.add("\n".join(run.text(partmap) for run in runs))
+    others = [units[at] for at in ranked if at not in chosen and score[at] >= best * _MENTIONED]
+    return Selection(runs, _elsewhere(others, runs), ranking.coverage < _POOR_COVERAGE)
+
+
+def _floor(ranking: Ranking, spent: int) -> float:
+    answered = max(0.0, ranking.coverage - _DOUBTFUL_COVERAGE) / (1 - _DOUBTFUL_COVERAGE)
+    rise = _RISE_PER_THOUSAND * max(0, spent - _FREE_CHARS * (1 - answered)) / 1000
+    return _WEAKEST + _WHEN_ANSWERED * answered + rise
+
+
+def _elsewhere(others: list[Unit], runs: list[Unit]) -> list[Unit]:
+    """The first few, each under a heading that has not come up yet."""
+    met = {id(run.heading) for run in runs if run.heading}
+    found: list[Unit] = []
+    for unit in others:
+        if id(unit.heading) not in met and len(found) < _MAX_MENTIONS:
+            found.append(unit)
+            met |= {id(unit.heading)} if unit.heading else set()
+    return found
 
 
 def _cost(
-    layout: Layout, unit: Unit, before: Unit | None, after: Unit | None, label_cost: Callable[[Unit], int]
+    partmap: PartMap, unit: Unit, before: Unit | None, after: Unit | None, label_cost: Callable[[Unit], int]
 ) -> int:
-    size = unit.columns[1] - unit.columns[0] if unit.columns else layout.size(unit.start, unit.end)
-    opening, closing = layout.surround(unit.start, unit.end)
-    follows = before is not None and _touch(layout, before, unit)
-    precedes = after is not None and _touch(layout, unit, after)
-    size += 2 if follows else len(opening)
+    size = unit.columns[1] - unit.columns[0] if unit.columns else partmap.size(unit.start, unit.end)
+    opening, closing = partmap.surround(unit.start, unit.end)
+    follows = before is not None and _touch(partmap, before, unit)
+    precedes = after is not None and _touch(partmap, unit, after)
+    size += 2 if follows else len(opening) + len(partmap.reminder(unit.start, 1))
     size += 2 if precedes else len(closing)
     return size + (0 if follows or precedes else label_cost(unit))
 
 
-def _touch(layout: Layout, first: Unit, second: Unit) -> bool:
+def _touch(partmap: PartMap, first: Unit, second: Unit) -> bool:
     if first.columns or second.columns:
         return first.start == second.start and (first.columns or (0, 0))[1] == (second.columns or (0, 0))[0]
     gap = second.start - first.end
-    return first.heading is second.heading and (gap == 0 or (gap == 1 and not layout.lines[first.end]))
+    return first.heading is second.heading and (gap == 0 or (gap == 1 and not partmap.lines[first.end]))
 
 
-def _runs(layout: Layout, units: list[Unit]) -> list[Unit]:
+def _runs(partmap: PartMap, units: list[Unit]) -> list[Unit]:
     runs: list[Unit] = []
     for unit in units:
-        if runs and _touch(layout, last := runs[-1], unit):
+        if runs and _touch(partmap, last := runs[-1], unit):
             columns = (last.columns[0], unit.columns[1]) if last.columns and unit.columns else None
             runs[-1] = Unit(last.start, unit.end, last.heading, columns)
         else:

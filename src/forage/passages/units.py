@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
-from forage.passages.layout import Block, Heading, Layout
+from forage.passages.partmap import Block, Heading, PartMap
 
 _PIECE = 500
 _WHOLE_TEXT = 700
 _WHOLE_TABLE = 1200
+# An option's last sentence often limits its first, so an entry of this size is never cut.
+WHOLE_ENTRY = 1000
 _ITEM = re.compile(r"[ \t>]*(?:[-*+]|\d+[.)]) ")
 _BREAKS = (". ", "。", "; ", ", ", ",", " ")
 
@@ -31,66 +34,113 @@ class Unit:
         """The line and column just after it."""
         return (self.start, self.columns[1]) if self.columns else (self.end, 0)
 
-    def text(self, layout: Layout) -> str:
+    def text(self, partmap: PartMap) -> str:
         if self.columns:
-            return layout.lines[self.start][self.columns[0] : self.columns[1]]
-        return layout.text(self.start, self.end)
+            return partmap.lines[self.start][self.columns[0] : self.columns[1]]
+        return partmap.text(self.start, self.end)
 
 
-def units_of(layout: Layout, start: int, end: int, limit: int) -> list[Unit]:
-    """The pieces of lines `start` to `end`, in order, each of at most `limit` characters."""
+def units_of(partmap: PartMap, start: int, end: int, limit: int) -> list[Unit]:
+    """The pieces of lines `start` to `end`, in order, each of at most `limit` characters.
+
+    None holds the end of one named part and the start of another, and a head stays with what it names.
+    """
     units: list[Unit] = []
     previous: Block | None = None
-    for block in layout.blocks:
-        if block.end <= start or block.start >= end or block.kind == "page":
+    for block in partmap.blocks:
+        first, last = max(block.start, start, units[-1].end if units else 0), min(block.end, end)
+        if first >= last or block.kind == "page":
             continue
-        pieces = list(_pieces(layout, block, max(block.start, start), min(block.end, end), limit))
-        if previous and _leads_into(previous, block) and not (units[-1].columns or pieces[0].columns):
-            last, first = units[-1], pieces[0]
-            before, after = layout.surround(last.start, first.end)
-            if layout.size(last.start, first.end) + len(before) + len(after) <= limit:
-                first.start, first.lead = last.start, last.end if previous.kind == "text" else 0
-                units.pop()
+        pieces = _whole_entry(partmap, first, end, limit) or [
+            piece
+            for stretch in _stretches(partmap, block, first, last)
+            for piece in _pieces(partmap, block, *stretch, limit)
+        ]
+        if not pieces:
+            continue
+        while units and _joins(partmap, units[-1], previous, pieces[0], block, limit):
+            before = units.pop()
+            if not partmap.is_head(before.end - 1):
+                pieces[0].lead = before.end
+            pieces[0].start, previous = before.start, None
         units += pieces
         previous = block
     return units
 
 
-def _leads_into(previous: Block, block: Block) -> bool:
-    if previous.kind == "heading":
-        return block.kind != "heading"
-    return previous.kind == "text" and block.kind == "code"
+def _whole_entry(partmap: PartMap, line: int, end: int, limit: int) -> list[Unit]:
+    entry = partmap.heading_over(line)
+    if not (entry and entry.is_entry and entry.start == line and entry.end <= end):
+        return []
+    if partmap.size(line, entry.end) > min(WHOLE_ENTRY, limit) or any(partmap.surround(line, entry.end)):
+        return []
+    # Only an entry that stands apart from a block around it is taken here; the others are its stretches.
+    last = partmap.block_at(entry.end - 1)
+    if (last and last.end > entry.end) or partmap.edges(line, entry.end):
+        return []
+    return [Unit(line, entry.end, entry)]
 
 
-def _pieces(layout: Layout, block: Block, start: int, end: int, limit: int) -> Iterator[Unit]:
-    heading = layout.heading_over(start)
+def _stretches(partmap: PartMap, block: Block, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The block's lines, cut where the entries within it meet: a table's rows, or a file's functions."""
+    edges = partmap.edges(start, end)
+    if not edges:
+        yield start, end
+        return
+    inner_start = block.start + block.opening.count("\n") + 1 if block.opening else block.start
+    inner_end = block.end - bool(block.closing)
+    for first, last in pairwise([start, *edges, end]):
+        first, last = partmap.next_text(max(first, inner_start)), min(last, inner_end)
+        while last > first and not partmap.lines[last - 1].strip():
+            last -= 1
+        if first < last:
+            yield first, last
+
+
+def _joins(partmap: PartMap, unit: Unit, own: Block | None, piece: Unit, block: Block, limit: int) -> bool:
+    """Whether `unit` only leads into `piece`: as its head, or as the sentence that introduces its code."""
+    if unit.columns or piece.columns or partmap.next_text(unit.end) != piece.start:
+        return False
+    if partmap.is_head(unit.end - 1):
+        # A title does not speak for the first of its entries more than for the others.
+        leads = unit.heading is piece.heading
+    else:
+        leads = bool(own and own.kind == "text" and block.kind == "code") and unit.heading is piece.heading
+    frame = sum(map(len, partmap.surround(unit.start, piece.end))) if leads else 0
+    return leads and partmap.size(unit.start, piece.end) + frame <= limit
+
+
+def _pieces(partmap: PartMap, block: Block, start: int, end: int, limit: int) -> Iterator[Unit]:
+    heading = partmap.heading_over(start)
+    if (start, end) != (block.start, block.end) and block.opening and len(block.opening) < limit // 2:
+        limit -= len(block.opening) + len(block.closing) + 2
     whole = {"text": _WHOLE_TEXT, "table": _WHOLE_TABLE}.get(block.kind, limit)
-    if layout.size(start, end) <= min(whole, limit):
+    if partmap.size(start, end) <= min(whole, limit):
         yield Unit(start, end, heading)
         return
-    frame = len(block.opening) + len(block.closing) + 2 if block.opening else 0
-    limit -= frame if frame < limit // 2 else 0
+    if (start, end) == (block.start, block.end) and block.opening and len(block.opening) < limit // 2:
+        limit -= len(block.opening) + len(block.closing) + 2
     while start < end:
-        if len(layout.lines[start]) > limit:
-            for columns in windows(layout.lines[start], min(_PIECE, limit)):
+        if len(partmap.lines[start]) > limit:
+            for columns in windows(partmap.lines[start], min(_PIECE, limit)):
                 yield Unit(start, start + 1, heading, columns)
             start += 1
             continue
-        stop = min(end, max(start + 1, layout.reach(start, min(_PIECE, limit))))
+        stop = min(end, max(start + 1, partmap.reach(start, min(_PIECE, limit))))
         if stop < end:
-            stop = _natural_break(layout, block, start, stop)
+            stop = _natural_break(partmap, block, start, stop)
         # Neither a header nor a fence is worth a piece of its own.
         least = block.start + block.opening.count("\n") + 2 if block.opening else 0
         for wider in (min(least, end), end if block.closing and stop == end - 1 else 0):
-            if wider > stop and layout.size(start, wider) <= limit:
+            if wider > stop and partmap.size(start, wider) <= limit:
                 stop = wider
         yield Unit(start, stop, heading)
         start = stop
 
 
-def _natural_break(layout: Layout, block: Block, start: int, stop: int) -> int:
+def _natural_break(partmap: PartMap, block: Block, start: int, stop: int) -> int:
     """Prefer to cut before a list item, after a sentence, or after an empty line of code."""
-    lines = layout.lines
+    lines = partmap.lines
     for at in range(stop, (start + stop) // 2, -1):
         before = lines[at - 1].rstrip()
         if not before or (block.kind == "text" and (_ITEM.match(lines[at]) or before.endswith((".", "。")))):

@@ -5,7 +5,7 @@ import unicodedata
 from itertools import repeat
 from typing import Literal
 
-from forage.passages.layout import LINK_TARGET
+from forage.markdown.spans import LINK_TARGET
 
 # Accents, Hebrew and Arabic vowel points, the Devanagari nukta and variation selectors: often left out in
 # typing. The marks of Indic and South-East Asian scripts are parts of letters, and stay.

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from forage.core import one_line
+from forage.markdown.spans import first_cell
 from forage.passages.finding import contexts, matches
-from forage.passages.layout import Layout
-from forage.passages.selection import Seen, select
+from forage.passages.partmap import PartMap
+from forage.passages.selection import Seen, Selection, select
 from forage.passages.units import Unit
 from forage.replies.sheet import Sheet
 
@@ -16,47 +17,70 @@ _CUT = ", block cut"
 class Excerpts:
     """The runs of one snapshot, whose Markdown begins at line `first_line`, in `room` characters."""
 
-    layout: Layout
+    partmap: PartMap
     first_line: int
     room: int
 
     def best(
         self, question: str, within: tuple[int, int] | None = None, seen: Seen | None = None
-    ) -> list[Unit]:
-        return select(self.layout, question, self.room, within=within, label_cost=self._label_cost, seen=seen)
+    ) -> Selection:
+        return select(
+            self.partmap, question, self.room, within=within, label_cost=self._label_cost, seen=seen
+        )
 
     def text(self, runs: list[Unit]) -> str:
-        return "\n\n".join(map(self.show, runs))
+        return "\n\n".join(map(self.show, runs, [None, *runs]))
 
-    def show(self, run: Unit) -> str:
-        before, after = self.layout.surround(run.start, run.end)
-        label, text = self._label(run), run.text(self.layout)
+    def show(self, run: Unit, previous: Unit | None = None) -> str:
+        """After a run of the same entry, the label is enough to name it."""
+        partmap = self.partmap
+        before, after = partmap.surround(run.start, run.end)
+        entry = partmap.parted_from(run.start)
+        again = previous is not None and partmap.entry_over(previous.start) is entry
+        head = "" if again else partmap.reminder(run.start, run.columns[0] if run.columns else 0)
+        text = run.text(partmap)
+        label = self._label(run, named=bool(head) and entry is run.heading)
+        if len(label) + len(head) + len(before) + len(text) + len(after) >= self.room:
+            label, head = self._label(run), ""
         if len(label) + len(before) + len(text) + len(after) >= self.room:
             before = after = ""
-        return f"{label}\n{before}{text}{after}"
+        return f"{label}\n{head}{before}{text}{after}"
 
-    def _label(self, run: Unit) -> str:
+    def mentions(self, units: list[Unit]) -> str:
+        """Where the matches stand that were not worth showing."""
+        titles = (one_line(unit.heading.title, 40) if unit.heading else "" for unit in units)
+        places = (
+            f"{self.first_line + u.start} {title}".strip() for u, title in zip(units, titles, strict=True)
+        )
+        return f"[weaker matches at lines: {'; '.join(places)}]" if units else ""
+
+    def _label(self, run: Unit, *, named: bool = False) -> str:
         first, last = self.first_line + run.start, self.first_line + run.end - 1
         where = f"lines {first}-{last}" if last > first else f"line {first}"
         if run.columns:
             where += f", columns {run.columns[0] + 1}-{run.columns[1]}"
         # A cut block is given its fences, and would pass for a whole one.
-        if any(self.layout.surround(run.start, run.end)):
+        if any(self.partmap.surround(run.start, run.end)):
             where += _CUT
-        if place := self.layout.place_of(run.start):
+        if place := self.partmap.place_of(run.start):
             where += f", {place}"
-        return f"[{where}{self._path(run)}]"
+        return f"[{where}{self._path(run, named)}]"
 
-    def _path(self, run: Unit) -> str:
+    def _path(self, run: Unit, named: bool) -> str:
         heading = run.heading
-        if heading and heading.start == run.start:
+        if heading and (named or heading.start == run.start < heading.body):
             heading = heading.parent
         titles = list(heading.path) if heading else []
-        top = self.layout.headings[0] if titles else None
+        block = self.partmap.block_at(run.start) if run.columns and run.columns[0] else None
+        if block and block.kind == "table" and not (heading and heading.start == run.start):
+            titles.append(one_line(first_cell(self.partmap.lines[run.start]), 60))
+        top = self.partmap.headings[0] if heading and heading.path else None
         if (
             top
-            and (top.start == 0 or (top.level == 1 and len(titles) > 1))
-            and top.end == len(self.layout.lines)
+            and top.part.kind == "heading"
+            and top.title
+            and (top.start == 0 or (top.part.level == 1 and len(titles) > 1))
+            and top.end == len(self.partmap.lines)
         ):
             del titles[0]  # It names the whole page.
         limit = min(140, self.room // 6)
@@ -66,36 +90,44 @@ class Excerpts:
 
     def _label_cost(self, run: Unit) -> int:
         # A run may grow to a later line, whose number is longer.
-        return len(self._label(run)) + len(str(self.first_line + len(self.layout.lines))) + 5
+        return len(self._label(run)) + len(str(self.first_line + len(self.partmap.lines))) + 5
 
 
-def focus_view(sheet: Sheet, question: str, start: int, end: int, budget: int) -> str | None:
-    """None when nothing matches."""
+def focus_view(
+    sheet: Sheet, question: str, start: int, end: int, budget: int, *, good_only: bool = False
+) -> str | None:
+    """None when nothing matches or, with `good_only`, nothing matches well."""
     frame = sheet.frame(budget, sheet.onward("Read on from one", line=sheet.number(end), column=end))
-    excerpts = Excerpts(sheet.layout, sheet.snapshot.first_line, frame.room)
-    if not (runs := excerpts.best(question, (start, end))):
+    excerpts = Excerpts(sheet.partmap, sheet.snapshot.first_line, frame.room)
+    runs, others, is_poor = excerpts.best(question, (start, end))
+    if not runs or (is_poor and good_only):
         return None
     summary = f"The {len(runs)} best passages." if len(runs) > 1 else "The best passage."
+    if is_poor:
+        summary = "Nothing matches well; try the page's own words."
+    text, mentions = excerpts.text(runs), excerpts.mentions(others)
+    if mentions and len(text) + len(mentions) + 2 <= frame.room:
+        text += f"\n\n{mentions}"
     first = runs[0]
     column = first.columns[0] + 1 if first.columns else 0
     onward = sheet.onward("Read on from one", line=sheet.number(first.start), column=column)
-    return frame.around(excerpts.text(runs), summary, onward)
+    return frame.around(text, summary, onward)
 
 
 def find_view(sheet: Sheet, text: str, start: int, column: int, end: int, budget: int) -> str | None:
     """The matches from `column` of line `start` on; None when there is none."""
-    layout = sheet.layout
-    found = [match for match in matches(layout, text, start, end) if match[:2] >= (start, column)]
+    partmap = sheet.partmap
+    found = [match for match in matches(partmap, text, start, end) if match[:2] >= (start, column)]
     if not found:
         return None
     repeated = text if len(text) <= budget // 6 else ""
     lead = "Next" if repeated else "Next, with the same `find`"
     frame = sheet.frame(budget, sheet.onward(lead, find=repeated, line=sheet.number(end), column=10**7))
-    excerpts = Excerpts(layout, sheet.snapshot.first_line, frame.room)
+    excerpts = Excerpts(partmap, sheet.snapshot.first_line, frame.room)
 
     shown: list[Unit] = []
     room = frame.room
-    for unit in contexts(layout, found, max(1, frame.room * 3 // 4 - 50)):
+    for unit in contexts(partmap, found, max(1, frame.room * 3 // 4 - 50)):
         if (room := room - len(excerpts.show(unit)) - 2) < 0 and shown:
             break
         last = shown[-1] if shown else None
@@ -123,4 +155,4 @@ def find_view(sheet: Sheet, text: str, start: int, column: int, end: int, budget
 
 
 def _meet(sheet: Sheet, first: Unit, second: Unit) -> bool:
-    return second.start - first.end <= 1 and not any(sheet.layout.lines[first.end : second.start])
+    return second.start - first.end <= 1 and not any(sheet.partmap.lines[first.end : second.start])

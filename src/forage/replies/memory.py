@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from forage.core import Snapshot, one_line
-from forage.passages.layout import Layout
+from forage.passages.partmap import PartMap
 from forage.passages.selection import Seen
 from forage.replies.budget import fit
 from forage.replies.calls import Calls
@@ -26,18 +26,18 @@ class Quotation(NamedTuple):
 
 def passages_of(page: Snapshot, question: str, room: int, seen: Seen) -> Quotation:
     """The best passages that `seen` does not hold yet."""
-    excerpts = Excerpts(Layout(page.document.markdown), page.first_line, room)
-    runs = excerpts.best(question, seen=seen)
+    excerpts = Excerpts(PartMap(page.document), page.first_line, room)
+    runs = excerpts.best(question, seen=seen).runs
     return Quotation(excerpts.text(runs), page.first_line + (runs[0].start if runs else 0))
 
 
 def matches_of(page: Snapshot, text: str, room: int, seen: Seen) -> Quotation:
     from forage.passages.finding import contexts, matches
 
-    layout = Layout(page.document.markdown)
-    excerpts, runs = Excerpts(layout, page.first_line, room), []
-    found = matches(layout, text, 0, len(layout.lines))
-    for unit in contexts(layout, found, max(1, room * 3 // 4 - 50)):
+    partmap = PartMap(page.document)
+    excerpts, runs = Excerpts(partmap, page.first_line, room), []
+    found = matches(partmap, text, 0, len(partmap.lines))
+    for unit in contexts(partmap, found, max(1, room * 3 // 4 - 50)):
         if (room := room - len(excerpts.show(unit)) - 2) < 0:
             break
         runs.append(unit)

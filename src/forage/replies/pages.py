@@ -4,13 +4,13 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from forage.core import ForageError, Snapshot, one_line, printable
-from forage.passages.layout import Layout
+from forage.core import ForageError, Snapshot, one_line
 from forage.passages.paging import Position, page_from
+from forage.passages.partmap import PartMap
 from forage.passages.sections import Section, find_fragment, find_section
 from forage.replies.budget import fit
 from forage.replies.calls import Calls
-from forage.replies.outline import outline
+from forage.replies.outline import OUTLINE, full_outline, outline
 from forage.replies.sheet import Sheet
 
 MAX_ARGUMENT = 1000
@@ -38,7 +38,7 @@ def render_page(
     """A reply of at most `budget` characters; None lifts the bound."""
     view = replace(view, focus=view.focus.strip(), find=view.find.strip(), section=view.section.strip())
     check_arguments(focus=view.focus, find=view.find, section=view.section)
-    sheet = Sheet(snapshot, Layout(printable(snapshot.document.markdown)), calls, notes)
+    sheet = Sheet(snapshot, PartMap.for_showing(snapshot.document), calls, notes)
     if budget is None and not (view.focus or view.find):
         return _render(sheet, view, sys.maxsize)
     return fit(lambda room: _render(sheet, view, room), _USUAL_BUDGET if budget is None else budget)
@@ -55,10 +55,10 @@ def check_arguments(**texts: str) -> None:
 
 
 def _render(sheet: Sheet, view: View, budget: int) -> str:
-    whole = Section(0, len(sheet.layout.lines))
+    whole = Section(0, len(sheet.partmap.lines))
     sheet, section = _scope(sheet, view)
     if section is None:
-        return _nothing(sheet.noting(f'No section "{one_line(view.section, 60)}".'), whole, budget)
+        return _no_section(sheet, view, budget)
     start = _start(sheet, view, section)
     if start.line >= section.end:
         sheet, section = replace(sheet, section=""), whole
@@ -80,32 +80,45 @@ def _render(sheet: Sheet, view: View, budget: int) -> str:
     return _nothing(sheet, section, budget)
 
 
+def _no_section(sheet: Sheet, view: View, budget: int) -> str:
+    """The whole outline if that was meant; else where the page speaks of the name, or its outline."""
+    whole = Section(0, len(sheet.partmap.lines))
+    if view.section.casefold() == OUTLINE and sheet.partmap.headings:
+        return full_outline(replace(sheet, section=OUTLINE), _start(sheet, view, whole).line, budget)
+    from forage.replies.excerpts import focus_view
+
+    sheet = sheet.noting(f'No section "{one_line(view.section, 60)}".')
+    question = f"{view.section} {view.focus or view.find}".strip()
+    reply = focus_view(
+        sheet, question, whole.start, whole.end, min(budget, _OPENING_WITHOUT_MATCH), good_only=True
+    )
+    return reply or _nothing(sheet, whole, budget)
+
+
 def _scope(sheet: Sheet, view: View) -> tuple[Sheet, Section | None]:
-    layout, anchors = sheet.layout, sheet.snapshot.document.anchors
+    partmap = sheet.partmap
     if view.section:
-        if (section := find_section(layout, anchors, view.section)) is None:
+        if (section := find_section(partmap, view.section)) is None:
             return sheet, None
         wanted = view.line - sheet.snapshot.first_line
         if section.namesakes and not view.line:
-            lines = ", ".join(str(sheet.number(line)) for line in section.namesakes[:8])
-            sheet = sheet.noting(f"Other headings match too, at lines {lines}.")
+            lines = ", ".join(str(sheet.number(other.start)) for other in section.namesakes[:8])
+            sheet = sheet.noting(f"Others match too, at lines {lines}.")
         # A line in a later section of the same name means that one.
-        elif own := next(
-            (h for h in layout.headings if h.start in section.namesakes and h.start <= wanted < h.end), None
-        ):
-            section = Section(own.start, own.end)
+        elif own := next((other for other in section.namesakes if other.start <= wanted < other.end), None):
+            section = own
         return replace(sheet, section=view.section), section
     # Fragments that route an application or highlight text name no section.
     if view.fragment and not (view.focus or view.find or view.fragment.startswith(("/", "!", ":~:"))):
         fragment = view.fragment.partition(":~:")[0]
-        if section := find_fragment(layout, anchors, fragment):
+        if section := find_fragment(partmap, fragment):
             return replace(sheet, section=f"#{fragment}"), section
         sheet = sheet.noting(f"The page has no #{one_line(fragment, 60)}, so it is shown from the top.")
-    return sheet, Section(0, len(layout.lines))
+    return sheet, Section(0, len(partmap.lines))
 
 
 def _start(sheet: Sheet, view: View, section: Section) -> Position:
-    lines = sheet.layout.lines
+    lines = sheet.partmap.lines
     line = max(section.start, view.line - sheet.snapshot.first_line)
     if line >= len(lines):
         raise ForageError(
@@ -123,26 +136,26 @@ def _start(sheet: Sheet, view: View, section: Section) -> Position:
 
 
 def _page(sheet: Sheet, start: Position, end: int, budget: int, *, with_outline: bool) -> str:
-    layout = sheet.layout
-    longest = sheet.onward("Next", line=sheet.number(end), column=layout.size(start.line, end))
+    partmap = sheet.partmap
+    longest = sheet.onward("Next", line=sheet.number(end), column=partmap.size(start.line, end))
     frame = sheet.frame(budget, longest, start=start.line + start.column)
-    page = page_from(layout, start, end, frame.room)
+    page = page_from(partmap, start, end, frame.room)
     contents = ""
     if with_outline and page.stop.line < end:
         share = min(frame.room // 4, _LONGEST_OUTLINE)
-        shorter = page_from(layout, start, end, frame.room - share - 1, whole=frame.room)
+        shorter = page_from(partmap, start, end, frame.room - share - 1, whole=frame.room)
         if contents := outline(sheet, shorter.stop.line, end, share):
-            page = page_from(layout, start, end, frame.room - len(contents) - 1, whole=frame.room)
+            page = page_from(partmap, start, end, frame.room - len(contents) - 1, whole=frame.room)
             contents = outline(sheet, page.stop.line, end, len(contents) + 30)
 
-    stop, total = page.stop, len(layout.lines)
+    stop, total = page.stop, len(partmap.lines)
     summary = f"Lines {sheet.span(start.line, stop.line + bool(stop.column))} of {sheet.number(total - 1)}"
     if stop.line < end:
         summary += ", the last in part." if stop.column else "."
         onward = sheet.onward("Next", line=sheet.number(stop.line), column=stop.column and stop.column + 1)
-        rest = layout.size(stop.line, end) - stop.column
+        rest = partmap.size(stop.line, end) - stop.column
         onward = onward or f"The other {rest:,} characters were left out; ask again with `focus`."
-    elif end < total:
+    elif partmap.next_text(end) < total:
         summary += ", to the section's end."
         onward = replace(sheet, section="").onward("After it", line=sheet.number(end))
     else:
@@ -154,7 +167,7 @@ def _nothing(sheet: Sheet, section: Section, budget: int) -> str:
     """The outline, to choose from; without one, or for a short page, the opening."""
     onward = sheet.onward("From the start", line=sheet.number(section.start))
     frame = sheet.frame(budget, onward)
-    long = sheet.layout.size(section.start, section.end) > min(frame.room, _OPENING_WITHOUT_MATCH // 2)
+    long = sheet.partmap.size(section.start, section.end) > min(frame.room, _OPENING_WITHOUT_MATCH // 2)
     if long and (
         contents := outline(sheet, section.start, section.end, min(frame.room, 2 * _LONGEST_OUTLINE))
     ):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from forage.core import Snapshot, one_line
-from forage.passages.layout import Layout
+from forage.passages.partmap import PartMap
 from forage.replies.calls import Calls
 from forage.replies.frame import FENCE_COST, fence
 
@@ -33,7 +33,7 @@ class Sheet:
     """`section` is the argument that keeps the next call inside the section being read."""
 
     snapshot: Snapshot
-    layout: Layout
+    partmap: PartMap
     calls: Calls
     notes: Sequence[str] = ()
     section: str = ""
@@ -76,8 +76,8 @@ class Sheet:
     def _head(self, start: int) -> list[str]:
         document = self.snapshot.document
         rows = [one_line(self.snapshot.url, 500)]
-        first = self.layout.headings[0] if self.layout.headings else None
-        shown = start == 0 and first and self.layout.size(0, first.start) < _BYLINE_CHARS
+        first = self.partmap.headings[0] if self.partmap.headings else None
+        shown = start == 0 and first and self.partmap.size(0, first.start) < _BYLINE_CHARS
         if not (first and shown and _letters(first.title) == _letters(document.title)):
             rows.append(one_line(document.title, 200))
         if start <= 0:

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from forage.core import ForageError
+from forage.core import ForageError, remedies
 from forage.system.files import TEMP_SUFFIX, make_private_dir, write_atomic
 
 FORMAT = 1
@@ -91,7 +91,7 @@ class Folders:
             raise ForageError(
                 "config",
                 f"Could not {verb} the store at {self.root}: {error.strerror or error}.",
-                "Check its permissions and free space (`forage store prune` makes room), "
+                f"Check its permissions and free space ({remedies.command('prune')} makes room), "
                 "or set `store.dir` to another folder.",
             ) from error
 
