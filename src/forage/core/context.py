@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, ParamSpec, Protocol, TypedDict, TypeVar, Unpack
+from typing import Any, ParamSpec, Protocol, TypedDict, TypeVar, TypeVarTuple, Unpack
 
 from forage.core.host import Host
 from forage.core.http import Http
 from forage.core.programs import Completed, Program
 from forage.core.settings import Secret, Setting, Value
 
+A = TypeVarTuple("A")
 P = ParamSpec("P")
 R = TypeVar("R")
 V = TypeVar("V", bound=Value)
@@ -93,7 +94,14 @@ class Context(Protocol):
         ...
 
     async def offload(self, work: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
-        """Run CPU or disk work off the event loop."""
+        """Run disk work, or a moment's work for the CPU, on a thread."""
+        ...
+
+    async def compute(self, work: Callable[[*A], R], *args: *A, light: bool = False) -> R:
+        """Run a top-level function in a child process, which a cancel ends. All that crosses must pickle.
+
+        `light` work takes well under a second, and stays in this process unless it would wait there.
+        """
         ...
 
     def remaining(self) -> float:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, TypeVarTuple
 
 from forage.config import sections
 from forage.config.files import expanded
@@ -21,9 +21,11 @@ from forage.core.redaction import Redactor
 from forage.replies.calls import Calls, Style
 from forage.store import Store
 from forage.system.guard import Guard, Policy, Resolver
+from forage.system.pool import Pool
 from forage.system.threads import in_thread
 from forage.system.transport import Transport
 
+A = TypeVarTuple("A")
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -49,6 +51,7 @@ class Shared:
     threads: asyncio.Semaphore
     memory: Mapping[str, dict[str, Any]]
     context: Callable[["Call", str], Context]
+    pool: Pool = field(default_factory=Pool)
 
 
 class Call:
@@ -149,6 +152,9 @@ class Call:
     async def offload(self, work: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         async with self.shared.threads:
             return await in_thread(work, *args, **kwargs)
+
+    async def compute(self, work: Callable[[*A], R], *args: *A, light: bool = False) -> R:
+        return await self.shared.pool.run(work, *args, light=light)
 
     def redact(self, text: str) -> str:
         return self.redactor.text(text)

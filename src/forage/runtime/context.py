@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar, Unpack
+from typing import Any, ParamSpec, TypeVar, TypeVarTuple, Unpack
 
 from forage import backends, readers
 from forage.config import secrets, sections
@@ -34,6 +34,7 @@ from forage.system.http import GuardedHttp
 from forage.system.proxies import child_environment
 from forage.system.urls import parse_url
 
+A = TypeVarTuple("A")
 P = ParamSpec("P")
 R = TypeVar("R")
 V = TypeVar("V", bound=Value)
@@ -171,6 +172,9 @@ class SectionContext:
 
     async def offload(self, work: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         return await self._call.offload(work, *args, **kwargs)
+
+    async def compute(self, work: Callable[[*A], R], *args: *A, light: bool = False) -> R:
+        return await self._call.compute(work, *args, light=light)
 
     def remaining(self) -> float:
         return self._call.remaining()
