@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from forage.core import ForageError, one_line, printable
 from forage.extraction.feeds import feed_document, is_feed
-from forage.passages.layout import Layout
+from forage.passages.partmap import PartMap
 
 ITEM = (
     "<item><title>Vec&lt;T&gt; größer</title><link>/a?x=1&amp;copy=2</link><dc:creator>Ann</dc:creator>"
@@ -101,11 +101,11 @@ def test_each_entry_is_one_heading_whatever_its_text(entries):
         f"<entry><title>{html.escape(title)}</title><summary>{html.escape(summary[1:])}</summary></entry>"
         for title, summary in entries
     )
-    layout = Layout(read(f'<feed xmlns="http://www.w3.org/2005/Atom">{body}</feed>').markdown)
+    layout = PartMap(read(f'<feed xmlns="http://www.w3.org/2005/Atom">{body}</feed>'))
     assert [layout.lines[h.start] for h in layout.headings] == [
         f"## {one_line(title)}" for title, _ in entries
     ]
-    assert {block.kind for block in layout.blocks} <= {"heading", "text"}
+    assert {block.kind for block in layout.blocks} <= {"text"}
 
 
 @given(st.integers(5, len(RSS)), st.binary(max_size=8), st.integers(0, 40))
