@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from forage import ForageError, readers
-from forage.core import Reader
+from forage.core import Document, Reader, Reading, Validators
+from forage.store import Store, edition
 from tests.support.command import hanging
 from tests.support.errors import failure
 from tests.support.web import ARTICLE, Response
@@ -276,3 +277,20 @@ async def test_a_page_that_was_found_gone_is_not_reused(web, client):
         with pytest.raises(ForageError, match="An earlier copy") as caught:
             await client.fetch(url, refresh=refresh)
         assert caught.value.kind == "not_found"
+
+
+async def test_a_refresh_reads_anew_what_an_earlier_forage_stored(client, web, home, monkeypatch):
+    def conditional(request):
+        current = request.headers.get("If-None-Match") == '"v1"'
+        return Response(status=304) if current else Response(ARTICLE, headers={"ETag": '"v1"'})
+
+    url = web.route("/", conditional)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(edition, "current", lambda: "earlier")
+        old = Store(home / "store").save(
+            url, "main", Reading(Document("Badly read."), validators=Validators('"v1"'))
+        )
+    new = await client.fetch(url, refresh=True)
+    assert "(10)" in new.markdown
+    assert f"another version of forage made {old.id}" in new.text
+    assert "Badly read." in old.path.read_text()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from forage.core.routes import is_route
 from forage.markdown.spans import first_cell, plain_title
 from forage.passages.partmap import Heading, PartMap
 from forage.passages.words import fold
@@ -116,7 +117,7 @@ def find_fragment(partmap: PartMap, fragment: str) -> Section | None:
     ):
         last = int(span[2]) if span[2] else len(partmap.lines)
         return Section(int(span[1]) - 1, min(max(last, int(span[1])), len(partmap.lines)))
-    return _by_slug(partmap, name)
+    return None if is_route(name) else _by_slug(partmap, name)
 
 
 def _by_slug(partmap: PartMap, name: str) -> Section | None:

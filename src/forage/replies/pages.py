@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from forage.core import ForageError, Snapshot, one_line
+from forage.core.routes import is_route
 from forage.passages.paging import Position, page_from
 from forage.passages.partmap import PartMap
 from forage.passages.sections import Section, find_fragment, find_section
@@ -108,12 +109,12 @@ def _scope(sheet: Sheet, view: View) -> tuple[Sheet, Section | None]:
         elif own := next((other for other in section.namesakes if other.start <= wanted < other.end), None):
             section = own
         return replace(sheet, section=view.section), section
-    # Fragments that route an application or highlight text name no section.
-    if view.fragment and not (view.focus or view.find or view.fragment.startswith(("/", "!", ":~:"))):
-        fragment = view.fragment.partition(":~:")[0]
+    fragment = view.fragment.partition(":~:")[0]  # What follows only highlights text.
+    if fragment and not (view.focus or view.find):
         if section := find_fragment(partmap, fragment):
             return replace(sheet, section=f"#{fragment}"), section
-        sheet = sheet.noting(f"The page has no #{one_line(fragment, 60)}, so it is shown from the top.")
+        if not is_route(fragment):
+            sheet = sheet.noting(f"The page has no #{one_line(fragment, 60)}, so it is shown from the top.")
     return sheet, Section(0, len(partmap.lines))
 
 

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from forage.config import sections
 from forage.core import ForageError, Image, Mode, NotModified, Reader, Reading, Snapshot, Target, one_line
+from forage.core.routes import anchor_in, is_route
 from forage.core.text import counted
 from forage.runtime.call import Call
 from forage.service.reader_chain import choose_reader, read_target
@@ -100,7 +101,9 @@ async def obtain(
         target = replace(target, timestamp="", frames=0, question="")
     reads_fragment = bool(reader and reader.reads_fragment and reader.reads_fragment(target))
     video = (target.timestamp, str(target.frames or ""), target.question)
-    variant = "|".join((mode, pages, *video, target.fragment if reads_fragment else "")).rstrip("|")
+    # A page's scripts may show something else for each fragment.
+    names_content = reads_fragment or is_route(target.fragment) or mode == "rendered"
+    variant = "|".join((mode, pages, *video, target.fragment if names_content else "")).rstrip("|")
 
     limit = call.time_limit("fetch", slow=bool(reader and reader.slow))
     what = f"Reading {one_line(target.url, 200)}"
@@ -109,7 +112,8 @@ async def obtain(
         if not is_plain:
             latest = await _latest(timed, target, variant)
         obtained = await _reuse_or_read(timed, target, variant, special, latest)
-    fragment = "" if reads_fragment else unquote(target.fragment or obtained.fragment)
+    fragment = "" if reads_fragment else target.fragment or obtained.fragment
+    fragment = unquote(anchor_in(fragment) if "#" in obtained.snapshot.url else fragment)
     return replace(obtained, fragment=fragment, question="" if target.question else question)
 
 
@@ -139,6 +143,8 @@ async def _reuse_or_read(
         reading = await read_target(call, replace(target, known=known), special)
     except NotModified:
         assert latest is not None, "only a stored copy has validators"
+        if latest.is_outdated:
+            return await _read_again(call, target, variant, special, latest)
         with suppress(ForageError):
             await call.offload(store.confirm, target.url, variant, session=session)
         return Obtained(latest.snapshot, notes=(_UNCHANGED,))
@@ -153,6 +159,21 @@ async def _reuse_or_read(
             ) from None
         raise
     return await call.offload(_keep, call, target, variant, reading, latest)
+
+
+async def _read_again(
+    call: Call, target: Target, variant: str, special: tuple[str, Reader] | None, latest: Latest
+) -> Obtained:
+    """The page is the same, but another edition of forage read it, and this one may read it better."""
+    try:
+        reading = await read_target(call, target, special)
+    except (NotModified, ForageError):
+        return Obtained(latest.snapshot, notes=(_UNCHANGED,))
+    obtained = await call.offload(_keep, call, target, variant, reading, None)
+    note = _UNCHANGED
+    if obtained.snapshot.id != latest.snapshot.id:
+        note = f"The page is unchanged, but read anew: another version of forage made {latest.snapshot.id}."
+    return replace(obtained, notes=(*obtained.notes, note))
 
 
 def _still_good(call: Call, latest: Latest, target: Target) -> bool:
@@ -186,4 +207,5 @@ def _change_notes(latest: Latest | None, snapshot: Snapshot, target: Target) -> 
         return (_UNCHANGED,) if target.refresh else ()
     added, removed = count_changes(latest.snapshot, snapshot)
     lines = counted(added, "line")
-    return (f"The page changed since snapshot {latest.snapshot.id}: {lines} added, {removed} removed.",)
+    what = "The page, or how forage reads it," if latest.is_outdated else "The page"
+    return (f"{what} changed since snapshot {latest.snapshot.id}: {lines} added, {removed} removed.",)

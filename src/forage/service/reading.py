@@ -1,9 +1,10 @@
 """Reading what is stored, offline: one snapshot, or a search of them all."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from forage.config import sections
 from forage.core import ForageError, Snapshot
+from forage.core.routes import anchor_in
 from forage.replies.pages import View, check_arguments, render_page
 from forage.runtime.call import Call
 
@@ -45,6 +46,8 @@ async def read(
 def _show(call: Call, id: str, view: View, budget: int) -> Excerpt:
     snapshot = call.store.load(id)
     call.store.mark_used(snapshot.id, call.caller.session)
+    if "#" in snapshot.url:
+        view = replace(view, fragment=anchor_in(view.fragment))
     return _excerpt(render_page(snapshot, view, budget=budget, calls=call.calls), snapshot)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from forage.core import ForageError, Reading, Snapshot, Validators
-from forage.store import addresses, inventory, lookup, searches, snapshots, usage
+from forage.store import addresses, edition, inventory, lookup, searches, snapshots, usage
 from forage.store.changes import Diff, compare, count_changes
 from forage.store.folders import Folders
 from forage.store.inventory import Entry, EntryKind
@@ -20,12 +20,17 @@ KINDS: tuple[EntryKind, ...] = ("page", "search", "clone")
 
 @dataclass(frozen=True)
 class Latest:
-    """What a URL gave at the time `checked`."""
+    """What a URL gave at the time `checked`, as that `edition` of forage read it."""
 
     snapshot: Snapshot
     checked: float
     validators: Validators | None
     reusable: bool
+    edition: str = ""
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.edition != edition.current()
 
 
 class Store:
@@ -63,7 +68,7 @@ class Store:
             if visit := addresses.last_visit(self._folders, url, variant):
                 snapshot = snapshots.read(self._folders, visit.id)
                 if snapshots.is_intact(snapshot):
-                    return Latest(snapshot, visit.checked, visit.validators, visit.reusable)
+                    return Latest(snapshot, visit.checked, visit.validators, visit.reusable, visit.edition)
         return None
 
     def confirm(self, url: str, variant: str, *, session: str = "") -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from forage.core import Validators
+from forage.store import edition
 from forage.store.folders import Folders, digest, names_in, read_json
 
 
@@ -15,6 +16,7 @@ class Visit:
     checked: float
     validators: Validators | None
     reusable: bool
+    edition: str = ""
 
 
 def record_path(folders: Folders, url: str, variant: str) -> Path:
@@ -31,6 +33,7 @@ def remember(
         "etag": known.etag,
         "last_modified": known.last_modified,
         "reusable": reusable,
+        "edition": edition.current(),
     }
     folders.put_json(record_path(folders, url, variant), record)
 
@@ -52,6 +55,5 @@ def read_visit(path: Path) -> Visit | None:
     if not (isinstance(id, str) and re.fullmatch(r"[0-9a-f]+", id) and isinstance(checked, int | float)):
         return None
     validators = Validators(str(record.get("etag", "")), str(record.get("last_modified", "")))
-    return Visit(
-        id, checked, validators if validators != Validators() else None, bool(record.get("reusable"))
-    )
+    known = validators if validators != Validators() else None
+    return Visit(id, checked, known, bool(record.get("reusable")), str(record.get("edition", "")))

@@ -1,12 +1,14 @@
 """How two snapshots differ."""
 
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from forage.core import Snapshot
 
-# difflib is quadratic at worst; past this many differing lines the middle is shown as replaced.
-_MAX_ALIGNED_LINES = 20_000
+_CONTEXT = 3
+# The shortest diff takes a bit of memory for each pair of lines. Beyond this, one that is nearly as short.
+_MAX_PAIRS = 10**9
 
 
 @dataclass(frozen=True)
@@ -29,41 +31,69 @@ class Diff:
         }
 
 
+class _Change(NamedTuple):
+    """The old lines `start` to `end` gave way to the new lines `new_start` to `new_end`."""
+
+    start: int
+    end: int
+    new_start: int
+    new_end: int
+
+
 def count_changes(old: Snapshot, new: Snapshot) -> tuple[int, int]:
-    """Lines added and removed, in linear time. A line that only moved counts as neither."""
-    before, after = (Counter(snapshot.document.markdown.split("\n")) for snapshot in (old, new))
-    return (after - before).total(), (before - after).total()
+    """Lines added and removed."""
+    diff = compare(old, new)
+    return diff.added, diff.removed
 
 
 def compare(old: Snapshot, new: Snapshot) -> Diff:
-    from difflib import SequenceMatcher
-
     before, after = (snapshot.document.markdown.split("\n") for snapshot in (old, new))
-    head = max(0, _shared_start(before, after) - 3)
-    tail = max(0, _shared_start(before[head + 3 :][::-1], after[head + 3 :][::-1]) - 3)
-    before, after = before[head : len(before) - tail], after[head : len(after) - tail]
-    if max(len(before), len(after)) > _MAX_ALIGNED_LINES:
-        hunks = [[("replace", 0, len(before), 0, len(after))]] if before != after else []
+    changes = list(_changes(before, after))
+    rows = [f"--- {old.path}", f"+++ {new.path}"] if changes else []
+    for hunk in _hunks(changes):
+        above, below = min(_CONTEXT, hunk[0].start), min(_CONTEXT, len(before) - hunk[-1].end)
+        at, end = hunk[0].start - above, hunk[-1].end + below
+        new_at, new_end = hunk[0].new_start - above, hunk[-1].new_end + below
+        rows.append(f"@@ -{old.first_line + at},{end - at} +{new.first_line + new_at},{new_end - new_at} @@")
+        for change in hunk:
+            rows += [f" {line}" for line in before[at : change.start]]
+            rows += [f"-{line}" for line in before[change.start : change.end]]
+            rows += [f"+{line}" for line in after[change.new_start : change.new_end]]
+            at = change.end
+        rows += [f" {line}" for line in before[at:end]]
+    added = sum(change.new_end - change.new_start for change in changes)
+    return Diff(old, new, added, added - len(after) + len(before), "\n".join(rows))
+
+
+def _changes(before: list[str], after: list[str]) -> Iterator[_Change]:
+    at = new_at = 0
+    for line, new_line in (*_kept_lines(before, after), (len(before), len(after))):
+        if (line, new_line) != (at, new_at):
+            yield _Change(at, line, new_at, new_line)
+        at, new_at = line + 1, new_line + 1
+
+
+def _kept_lines(before: list[str], after: list[str]) -> Iterator[tuple[int, int]]:
+    from rapidfuzz.distance import Indel, Levenshtein
+
+    # A line that only one side has cannot be kept. Without those, most pairs of versions are nearly equal.
+    present = set(after)
+    numbers = {line: number for number, line in enumerate(before) if line in present}
+    old_at, new_at = ([at for at, line in enumerate(lines) if line in numbers] for lines in (before, after))
+    old, new = [numbers[before[at]] for at in old_at], [numbers[after[at]] for at in new_at]
+    if len(old) * len(new) <= _MAX_PAIRS:
+        steps = Indel.opcodes(old, new)
     else:
-        hunks = [list(hunk) for hunk in SequenceMatcher(None, before, after).get_grouped_opcodes()]
-
-    rows = []
-    for hunk in hunks:
-        (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
-        rows.append(
-            f"@@ -{old.first_line + head + old_start},{old_end - old_start}"
-            f" +{new.first_line + head + new_start},{new_end - new_start} @@"
-        )
-        for tag, a, b, c, d in hunk:
-            if tag == "equal":
-                rows += [f" {line}" for line in before[a:b]]
-            else:
-                rows += [f"-{line}" for line in before[a:b]] + [f"+{line}" for line in after[c:d]]
-    signs = Counter(row[0] for row in rows)
-    text = "\n".join([f"--- {old.path}", f"+++ {new.path}", *rows]) if rows else ""
-    return Diff(old, new, signs["+"], signs["-"], text)
+        steps = Levenshtein.opcodes(old, new, score_hint=abs(len(old) - len(new)))
+    for run in steps.as_matching_blocks():
+        yield from zip(old_at[run.a : run.a + run.size], new_at[run.b : run.b + run.size], strict=True)
 
 
-def _shared_start(before: list[str], after: list[str]) -> int:
-    pairs = enumerate(zip(before, after, strict=False))
-    return next((at for at, (a, b) in pairs if a != b), min(len(before), len(after)))
+def _hunks(changes: list[_Change]) -> list[list[_Change]]:
+    hunks: list[list[_Change]] = []
+    for change in changes:
+        if hunks and change.start - hunks[-1][-1].end <= 2 * _CONTEXT:
+            hunks[-1].append(change)
+        else:
+            hunks.append([change])
+    return hunks

@@ -15,6 +15,7 @@ from forage.system.files import TEMP_SUFFIX, make_private_dir, write_atomic
 
 FORMAT = 1
 ID_LENGTH = 12
+_ID = f"[0-9a-fs][0-9a-f]{{{ID_LENGTH - 1}}}"
 # No write takes this long, so an older temporary file belongs to a writer that was killed.
 ABANDONED_SECONDS = 300
 
@@ -30,9 +31,13 @@ def names_in(folder: Path) -> list[str]:
         return []
 
 
+def is_id(name: str) -> bool:
+    return bool(re.fullmatch(_ID, name))
+
+
 def ids_in(folder: Path, suffix: str) -> list[str]:
     """Only names of our own shape count, because the folder may hold another program's files."""
-    pattern = rf"(?m)^([0-9a-fs][0-9a-f]{{{ID_LENGTH - 1}}}){re.escape(suffix)}$"
+    pattern = rf"(?m)^({_ID}){re.escape(suffix)}$"
     return re.findall(pattern, "\n".join(names_in(folder)))
 
 

@@ -2,33 +2,33 @@
 
 import os
 import sqlite3
-import time
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
 
 from forage.core import ForageError, Snapshot
+from forage.markdown.parsing import parts_of
 from forage.passages.indexing import index_query, index_text, longest_word
 from forage.passages.words import fold
 from forage.store import addresses, inventory, snapshots
-from forage.store.folders import Folders
+from forage.store.folders import Folders, is_id
 
 _Row = tuple[str, str, str]  # A snapshot's id, URL and variant.
 # Raise this when the tables or the folding of words change.
-_VERSION = 1
+_VERSION = 2
 _SCHEMA = (
-    "CREATE TABLE pages (row INTEGER PRIMARY KEY, id TEXT UNIQUE, url TEXT, variant TEXT, fetched REAL)",
+    "CREATE TABLE pages"
+    " (row INTEGER PRIMARY KEY, id TEXT UNIQUE, url TEXT, variant TEXT, fetched REAL, state INTEGER)",
     "CREATE INDEX by_url ON pages (url)",
-    "CREATE VIRTUAL TABLE words USING fts5 (title, body, tokenize = 'porter ascii')",
-    "CREATE TABLE listing (changed INTEGER)",
+    "CREATE VIRTUAL TABLE words USING fts5 (title, names, body, tokenize = 'porter ascii')",
+    "CREATE TABLE listing (state INTEGER)",
     f"PRAGMA user_version = {_VERSION}",
 )
 _BATCH = 200
 _BUSY_SECONDS = 20
 _CANDIDATES = 200
-# A folder's time is this coarse on some file systems, so a younger one may hide a second change.
-_CLOCK_GRAIN_NS = 2_000_000_000
 
 
 def search(
@@ -71,7 +71,7 @@ def forget(folders: Folders) -> None:
     """Drop the words of removed snapshots now, rather than at the next search."""
     try:
         with closing(_connect(folders.index)) as db:
-            _drop(db, _indexed(db) - set(inventory.page_ids(folders)))
+            _drop(db, _indexed(db).keys() - inventory.page_ids(folders))
             db.execute("INSERT INTO words (words) VALUES ('optimize')")
             db.execute("VACUUM")
     except sqlite3.Error:
@@ -114,33 +114,46 @@ def _version(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _indexed(db: sqlite3.Connection) -> set[str]:
-    return {id for (id,) in db.execute("SELECT id FROM pages")}
+def _indexed(db: sqlite3.Connection) -> dict[str, int]:
+    return dict(db.execute("SELECT id, state FROM pages"))
+
+
+def _states(folders: Folders) -> dict[str, int]:
+    """For each snapshot, a number that changes with its file. An edit leaves the folder's time alone."""
+    states = {}
+    with os.scandir(folders.pages) as entries:
+        for entry in entries:
+            if entry.name.endswith(".md"):
+                try:
+                    stat = entry.stat()
+                except OSError:
+                    continue
+                states[entry.name[:-3]] = hash((stat.st_mtime_ns, stat.st_size, stat.st_ino))
+    return states
 
 
 def _catch_up(db: sqlite3.Connection, folders: Folders, progress: Callable[[str], None]) -> None:
-    changed = folders.pages.stat().st_mtime_ns
-    if db.execute("SELECT 1 FROM listing WHERE changed = ?", (changed,)).fetchone():
+    states = _states(folders)
+    listing = zlib.crc32("".join(states).encode(errors="replace")) ^ hash(tuple(states.values()))
+    if db.execute("SELECT 1 FROM listing WHERE state = ?", (listing,)).fetchone():
         return
-    settled = time.time_ns() - changed > _CLOCK_GRAIN_NS
-    indexed, present = _indexed(db), set(inventory.page_ids(folders))
-    _drop(db, indexed - present)
-    new = sorted(present - indexed)
+    indexed = _indexed(db)
+    _drop(db, {id for id, _ in indexed.items() - states.items()})
+    new = sorted(id for id, _ in states.items() - indexed.items() if is_id(id))
     for at in range(0, len(new), _BATCH):
         if len(new) > _BATCH:
             progress(f"Indexing stored pages: {at:,} of {len(new):,}")
         with db:
             db.execute("BEGIN IMMEDIATE")
             for id in new[at : at + _BATCH]:
-                _add(db, folders, id)
-    if settled:
-        with db:
-            db.execute("BEGIN IMMEDIATE")
-            db.execute("DELETE FROM listing")
-            db.execute("INSERT INTO listing VALUES (?)", (changed,))
+                _add(db, folders, id, states[id])
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        db.execute("DELETE FROM listing")
+        db.execute("INSERT INTO listing VALUES (?)", (listing,))
 
 
-def _add(db: sqlite3.Connection, folders: Folders, id: str) -> None:
+def _add(db: sqlite3.Connection, folders: Folders, id: str, state: int) -> None:
     if db.execute("SELECT 1 FROM pages WHERE id = ?", (id,)).fetchone():
         return  # Another process has just done it.
     try:
@@ -149,16 +162,20 @@ def _add(db: sqlite3.Connection, folders: Folders, id: str) -> None:
         page = snapshots.read(folders, id)
     except (OSError, ForageError):
         return  # One unreadable file must not hide the others.
-    facts = (id, page.url, snapshots.read_variant(folders, id), page.fetched)
-    row = db.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?)", facts).lastrowid
-    words = (row, index_text(f"{page.document.title} {page.url}"), index_text(page.document.markdown))
-    db.execute("INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", words)
+    facts = (id, page.url, snapshots.read_variant(folders, id), page.fetched, state)
+    row = db.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?)", facts).lastrowid
+    document = page.document
+    parts = parts_of(document.markdown) if document.parts is None else document.parts
+    names = " ".join({name for part in parts if part.kind in ("heading", "entry") for name in part.names})
+    words = map(index_text, (f"{document.title} {page.url}", names, document.markdown))
+    db.execute("INSERT INTO words (rowid, title, names, body) VALUES (?, ?, ?, ?)", (row, *words))
 
 
 def _drop(db: sqlite3.Connection, ids: set[str]) -> None:
     if ids:
         with db:
             db.execute("BEGIN IMMEDIATE")
+            db.execute("DELETE FROM listing")
             for id in ids:
                 db.execute("DELETE FROM words WHERE rowid = (SELECT row FROM pages WHERE id = ?)", (id,))
                 db.execute("DELETE FROM pages WHERE id = ?", (id,))
@@ -167,7 +184,7 @@ def _drop(db: sqlite3.Connection, ids: set[str]) -> None:
 def _ranked(db: sqlite3.Connection, query: str) -> Iterator[_Row]:
     offset, size = 0, _CANDIDATES
     while rows := db.execute(
-        "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 4, 1) LIMIT ? OFFSET ?",
+        "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 4, 2, 1) LIMIT ? OFFSET ?",
         (query, size, offset),
     ).fetchall():
         for row in rows:

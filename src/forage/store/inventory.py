@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from forage.store import addresses, searches, snapshots, usage
+from forage.store import addresses, maps, searches, snapshots, usage
 from forage.store.folders import Folders, ids_in, is_abandoned, names_in
 
 EntryKind = Literal["page", "search", "clone"]
@@ -113,6 +113,9 @@ def tidy(folders: Folders) -> None:
     leftovers = [
         path for id in orphans if snapshots.is_ours(folders, id) for path in _page_files(folders, id)
     ]
+    # An earlier release that shares the store removes a page, but does not know its map.
+    strays = (id for id in ids_in(folders.pages, ".map") if id not in pages)
+    leftovers += [maps.map_path(folders, id) for id in strays if maps.read(folders, id) is not None]
     for name in names_in(folders.urls):
         visit = addresses.read_visit(folders.urls / name)
         if visit and visit.id not in pages:
@@ -129,7 +132,8 @@ def tidy(folders: Folders) -> None:
 def _page_files(folders: Folders, id: str) -> list[Path]:
     """The Markdown is first, so an interrupted removal leaves no page without its parts."""
     original = snapshots.read_original(folders, id)
-    return [snapshots.page_path(folders, id), *filter(None, [original]), snapshots.sidecar_path(folders, id)]
+    companions = [original, maps.map_path(folders, id), snapshots.sidecar_path(folders, id)]
+    return [snapshots.page_path(folders, id), *filter(None, companions)]
 
 
 def _stats(paths: Iterator[Path]) -> list[os.stat_result]:

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from forage.core import ForageError, one_line
+from forage.core.routes import is_route
 from forage.store import addresses, inventory, searches, snapshots
 from forage.store.folders import ID_LENGTH, Folders
 from forage.store.inventory import EntryKind
@@ -49,11 +50,14 @@ def _by_name(folders: Folders, name: str) -> tuple[EntryKind, str] | None:
 def _by_url(folders: Folders, reference: str) -> str:
     from forage.system.urls import parse_url
 
-    url = reference.partition("#")[0]
+    url, _, fragment = reference.partition("#")
     # A fetch stores the address in its normal form. A `file:` one has that form already.
     with suppress(ForageError):
         url = parse_url(url).href
-    for spelling in (url, url[:-1] if url.endswith("/") else f"{url}/"):
+    spellings = [url, url[:-1] if url.endswith("/") else f"{url}/"]
+    # A hash route is a page of its own, if it was read as one.
+    routes = [f"{spelling}#{fragment}" for spelling in spellings] if is_route(fragment) else []
+    for spelling in (*routes, *spellings):
         for visit in addresses.visits(folders, spelling):
             if snapshots.page_path(folders, visit.id).exists():
                 return visit.id

@@ -4,14 +4,18 @@ import json
 import re
 import time
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from forage.core import Document, Reading, Snapshot, one_line, printable
+from forage.store import maps
 from forage.store.folders import FORMAT, Folders, check_format, digest, read_json
 
-_FRONT_MATTER = re.compile(r"---\n(format: \d+\n(?:\w+: .*\n)*)---\n")
+# Wider than what we write: a note-taking program adds lists, and reorders and unquotes the fields.
+_FRONT_MATTER = re.compile(r"--- *\n((?:(?:[\w-]+:|[ #]|- ).*\n|\n){1,500})--- *\n")
+_FORMAT_ROW = re.compile(r"(?m)^format: \d+$")
 _ORIGINAL_SUFFIXES = (".pdf", ".bin")
 _HEAD_BYTES = 32_768
 
@@ -42,9 +46,14 @@ def write(folders: Folders, url: str, variant: str, reading: Reading) -> Snapsho
         if not (original := folders.pages / f"{id}{suffix}").exists():
             folders.put(original, reading.original)
     # The Markdown comes last: once it exists, so does everything that it needs.
-    gains_original = stored is not None and stored.original is None and reading.original is not None
-    if not intact or gains_original or not sidecar_path(folders, id).exists():
+    known = read_json(sidecar_path(folders, id))
+    if intact:
+        # The same text may come from another variant, which neither renames it nor takes its original.
+        sidecar = {**known, **sidecar, "variant": known.get("variant", variant)}
+    if not intact or sidecar != known:
         folders.put_json(sidecar_path(folders, id), sidecar)
+    same_lines = markdown.count("\n") == document.markdown.removesuffix("\n").count("\n")
+    maps.write(folders, id, document.parts if same_lines else None)
     if not intact:
         text = f"{_front_matter(url, reading)}{markdown}\n"
         folders.put(page_path(folders, id), text.encode(), replace=stored is not None)
@@ -82,7 +91,7 @@ def read(folders: Folders, id: str) -> Snapshot:
         notes=tuple(map(str, notes)) if isinstance(notes, list) else (),
         anchors={k: v for k, v in anchors.items() if isinstance(v, int)} if isinstance(anchors, dict) else {},
     )
-    return Snapshot(
+    snapshot = Snapshot(
         id=id,
         url=fields.get("url", ""),
         path=path,
@@ -92,6 +101,9 @@ def read(folders: Folders, id: str) -> Snapshot:
         via=fields.get("via", ""),
         original=_original(folders, id, sidecar),
     )
+    # The lines of an edited file are no longer those of its map.
+    parts = maps.read(folders, id) if is_intact(snapshot) else None
+    return snapshot if parts is None else replace(snapshot, document=replace(document, parts=parts))
 
 
 def is_intact(snapshot: Snapshot) -> bool:
@@ -141,12 +153,14 @@ def _decode(data: bytes) -> str:
 def _fields(text: str, path: Path) -> tuple[dict[str, str], int]:
     """The front matter's fields, and the offset of the Markdown."""
     match = _FRONT_MATTER.match(text)
-    if not match:
+    if not (match and _FORMAT_ROW.search(match[1])):
         return {}, 0
     fields: dict[str, Any] = {}
     for row in match[1].split("\n"):
         name, _, value = row.partition(": ")
-        with suppress(ValueError):
+        try:
             fields[name] = json.loads(value)
+        except ValueError:
+            fields[name] = value.strip().removeprefix("'").removesuffix("'")
     check_format(fields.get("format"), path)
     return {name: value for name, value in fields.items() if isinstance(value, str)}, match.end()
