@@ -102,9 +102,9 @@ STORE_DIR = Setting(
     env=("FORAGE_STORE", "PI_WEBTRAIL_CACHE_DIR"),
 )
 MCP_ORIGINS = Setting[Names](
-    "allow_origins", (), help="Web origins, besides loopback ones, that may call `forage mcp --http`."
+    "allow_origins", (), help="Web origins, besides loopback ones, that may call the MCP server over HTTP."
 )
-MCP_TOKEN = Secret("token", help="The bearer token that `forage mcp --http` demands.", env="FORAGE_MCP_TOKEN")
+MCP_TOKEN = Secret("token", help="The MCP server's bearer token, over HTTP.", env="FORAGE_MCP_TOKEN")
 
 PROGRAM_PATHS = {
     p.name: Setting(p.name, "", help=f"The path of {p.name}, if it is not on PATH.") for p in PROGRAMS
