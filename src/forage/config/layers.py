@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar, cast
 
-from forage.config import sections
+from forage.config import hosts, sections
 from forage.config.files import PROJECT_FILE, check_tool_names, mistake_error, read_layer
 from forage.config.schema import Mistake, Schema, dotted
 from forage.config.values import clean, shown
-from forage.core import Setting
+from forage.core import Secret, Setting
 from forage.core.settings import Value
 
 V = TypeVar("V", bound=Value)
@@ -69,7 +69,14 @@ class Config:
             yield cast(V, self._user[key]), str(self.user_path)
 
     def entries(self) -> list[Entry]:
-        return [self._entry(section, setting) for section, setting in self.schema]
+        private = map(hosts.declaration, filter(None, map(hosts.path_of, self._user)))
+        return [self._entry(section, setting) for section, setting in (*self.schema, *private)]
+
+    def credentials(self, origin: str) -> list[tuple[str, Secret]]:
+        """The section and setting of each header that the user's own file gives to `origin`."""
+        paths = filter(None, map(hosts.path_of, self._user))
+        given = (hosts.declaration(path) for path in paths if origin in hosts.origins(path[1]))
+        return [(section, secret) for section, secret in given if self.get(section, secret)]
 
     def _entry(self, section: str, setting: Setting[Value]) -> Entry:
         origin = self.origin(section, setting)

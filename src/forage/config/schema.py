@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from unicodedata import normalize
 
+from forage.config import hosts
 from forage.config.sections import SECTIONS
 from forage.core import Setting
 from forage.core.settings import Value
@@ -71,6 +72,10 @@ class Schema:
 
     def find(self, key: str) -> tuple[str, Setting[Value]]:
         """The section and setting of a dotted key. Raises `Mistake`, naming the nearest valid key."""
+        if key.lower().startswith("hosts."):
+            if path := hosts.path_of(key):
+                return hosts.declaration(path)
+            raise Mistake("is not a host's cookie or header", hosts.EXAMPLE)
         typed_section, _, typed_name = key.rpartition(".")
         section = spelled(typed_section, self.sections())
         if section is not None:

@@ -1,6 +1,6 @@
 """The settings that belong to no backend or reader."""
 
-from forage.core import Secret, Setting
+from forage.core import Endpoint, Secret, Setting
 from forage.core.errors import KINDS
 from forage.core.programs import PROGRAMS
 from forage.core.settings import Value
@@ -76,6 +76,34 @@ RENDER = Setting(
 )
 TIME_LIMITS = {"search": (SEARCH_TIMEOUT, SEARCH_SLOW_TIMEOUT), "fetch": (FETCH_TIMEOUT, FETCH_SLOW_TIMEOUT)}
 
+SITE_MODEL = Setting(
+    "model", False, help="Rank a site's passages by meaning as well, with a small local model."
+)
+SITE_MODEL_DIR = Setting(
+    "model_dir", "", help="A folder with `model.onnx` and `tokenizer.json`, in place of the download."
+)
+SITE_MAX_PAGES = Setting(
+    "max_pages", 20_000, help="The most pages that are kept of one site.", limits=(1, 10**6)
+)
+SITE_MAX_MB = Setting(
+    "max_mb", 2_000, help="Megabytes that one run of keeping a site may download.", limits=(1, 10**6)
+)
+SITE_MAX_SECONDS = Setting(
+    "max_seconds", 3600.0, help="Seconds for one run of keeping a site.", limits=(0.1, 10**6)
+)
+
+
+def _registry(name: str, origin: str, what: str) -> Endpoint:
+    return Endpoint(origin, name=name, help=f"Replaces the origin of {what}.")
+
+
+PYPI = _registry("pypi_url", "https://pypi.example", "the registry behind `pypi:`")
+NPM = _registry("npm_url", "https://npm.example", "the registry behind `npm:`")
+CRATES = _registry("crates_url", "https://crates.example", "the registry behind `crates:`")
+CRATE_DOCS = _registry("crate_docs_url", "https://docs.rs", "the documentation of crates")
+GO_DOCS = _registry("go_url", "https://pkg.go.dev", "the documentation behind `go:`")
+MODEL_HUB = _registry("models_url", "https://huggingface.co", "the hub that `sites.model` comes from")
+
 PROXY = Setting(
     "proxy",
     "",
@@ -124,6 +152,8 @@ SECTIONS: dict[str, tuple[Setting[Value], ...]] = {
         SEARCH_PARALLEL,
     ),
     "fetch": (ENABLED, FETCH_TIMEOUT, FETCH_SLOW_TIMEOUT, MAX_CHARS, REUSE_SECONDS, RENDER, REMOTE_READERS),
+    "sites": (SITE_MODEL, SITE_MODEL_DIR, SITE_MAX_PAGES, SITE_MAX_MB, SITE_MAX_SECONDS),
+    "registries": (PYPI, NPM, CRATES, CRATE_DOCS, GO_DOCS, MODEL_HUB),
     "network": (PROXY, ALLOW_PRIVATE, ALLOW_DOMAINS, DENY_DOMAINS, CA_FILE),
     "store": (STORE_DIR,),
     "programs": tuple(PROGRAM_PATHS.values()),
