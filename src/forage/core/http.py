@@ -19,7 +19,11 @@ _SHAPE_ERRORS = (KeyError, IndexError, TypeError, ValueError, AttributeError, Re
 
 @dataclass(frozen=True)
 class Reply:
-    """A whole reply. Header names are lower case; `service` names the sender in messages."""
+    """A whole reply. Header names are lower case; `service` names the sender in messages.
+
+    Several `set-cookie` headers are joined by newlines. `is_private` says that it came from an address that
+    `network.allow_private` opened.
+    """
 
     status: int
     headers: Mapping[str, str]
@@ -27,6 +31,7 @@ class Reply:
     url: str
     service: str = "The server"
     fragment: str = ""
+    is_private: bool = False
 
     @property
     def text(self) -> str:
@@ -87,6 +92,7 @@ class RequestOptions(TypedDict, total=False):
     headers: Mapping[str, str]
     json: Any
     form: Mapping[str, str]
+    body: bytes
     upload: Path
     """A file sent as the body, without loading it."""
     browser: bool

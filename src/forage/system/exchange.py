@@ -37,6 +37,7 @@ class Incoming:
         self.status = 0
         self.headers: dict[str, str] = {}
         self.body = bytearray()
+        self.is_private = False
         self._request = request
         self._decoder: Decoder | None = None
         self._cap = request.max_bytes if isinstance(request.max_bytes, int) else None
@@ -58,7 +59,9 @@ class Incoming:
             self.headers = {}
         elif ":" in line:
             name, _, value = line.partition(":")
-            self.headers[name.lower()] = value.strip()
+            name, value = name.lower(), value.strip()
+            adds = name == "set-cookie" and name in self.headers
+            self.headers[name] = f"{self.headers[name]}\n{value}" if adds else value
 
     def take_body(self, data: bytes) -> None:
         cap = TEXT_LIMIT if self._cap is None else self._cap

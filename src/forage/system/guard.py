@@ -2,7 +2,7 @@
 
 import socket
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from ipaddress import IPv4Address, ip_address
 
 from forage.core import ForageError
@@ -101,6 +101,16 @@ class Guard:
             return all(map(is_public, await self._resolve(url.host)))
         except ForageError:
             return False
+
+    def leads_inside(self, url: Url, route: Route) -> bool:
+        """Judged by the addresses that were dialled, since a second look-up could give others."""
+        addresses = route.addresses or self._written(url.host)
+        return bool(addresses) and not any(is_public(a) or a in FAKE_IP_RANGE for a in addresses)
+
+    def for_public_pages(self) -> "Guard":
+        """Without the user's exemptions, except that behind a fake-IP VPN the whole web is in its range."""
+        kept = (n for n in self.policy.allow_private if n[0] in FAKE_IP_RANGE and n[-1] in FAKE_IP_RANGE)
+        return Guard(replace(self.policy, allow_private=tuple(kept)), self._resolver)
 
     @staticmethod
     def _written(host: str) -> tuple[Address, ...]:

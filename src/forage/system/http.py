@@ -96,6 +96,7 @@ class GuardedHttp:
             request.url.href,
             self.label or request.url.host,
             request.url.fragment,
+            incoming.is_private,
         )
         if "classify" in options and (error := reply.parse(options["classify"])):
             raise error
@@ -129,6 +130,7 @@ class GuardedHttp:
         with activity.track(self.label or "Page", request.method, request.url.href) as entry:
             route = await self.route(request.url)
             incoming = await self.transport.send(request, route, self.guard.policy.ca_file)
+            incoming.is_private = self.guard.leads_inside(request.url, route)
             entry.outcome = str(incoming.status)
             if self.label:
                 activity.note_limits(self.label, incoming.headers)
@@ -141,7 +143,7 @@ def _outgoing(method: str, url: Url, options: RequestOptions) -> Outgoing:
         method,
         url,
         headers={} if browser else {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip, deflate"},
-        body=options.get("upload"),
+        body=options.get("upload") or options.get("body"),
         browser=browser,
         max_bytes=options.get("max_bytes", TEXT_LIMIT),
         on_chunk=options.get("on_chunk"),
