@@ -22,6 +22,7 @@ from tests.support.web import Request, Response, Web
 
 PAGES = Path(__file__).resolve().parents[2] / "shared/wcxb/html"
 DELAY = 0.1
+SECTION = b"<h2>Part</h2><p>Some <b>words</b> in a <a href='/x'>paragraph</a>.</p>"
 
 
 @contextmanager
@@ -100,7 +101,7 @@ def long_life(web: Web, pages: list[bytes]) -> None:
 
 
 def cancellation(web: Web) -> None:
-    large = b"<main>" + b"<h2>Part</h2><p>Some <b>words</b> in a <a href='/x'>paragraph</a>.</p>" * 130_000
+    large = b"<main>" + SECTION * 130_000
     sent = threading.Event()
 
     def stall(request: Request) -> None:
@@ -133,11 +134,85 @@ def cancellation(web: Web) -> None:
         print(f"cancel while {name}: median {median:.0f} ms, worst {max(waits):.0f} (target 200)")
 
 
+def tree(worker: Worker) -> list[psutil.Process]:
+    process = psutil.Process(worker.process.pid)
+    return [process, *process.children(recursive=True)]
+
+
+def tree_cpu(worker: Worker) -> float:
+    """Seconds so far, with those of children that have ended."""
+    total = 0.0
+    for process in tree(worker):
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+@contextmanager
+def peak_memory(worker: Worker) -> Iterator[list[float]]:
+    """In MB, over the worker and its children. PSS counts a library that they share once."""
+    peak, done = [0.0], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.05):
+            with suppress(psutil.Error):
+                sizes = (process.memory_full_info() for process in tree(worker))
+                peak[0] = max(peak[0], sum(getattr(size, "pss", size.rss) for size in sizes) / 1e6)
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield peak
+    finally:
+        done.set()
+        watcher.join()
+
+
+def large_pages(web: Web) -> None:
+    """Ten pages of 2 MB in one call, with a tag in every nine bytes: far denser than real ones."""
+    import forage
+
+    large = b"<main>" + SECTION * (2_000_000 // len(SECTION))
+    urls = [web.reply(f"/two-megabytes/{n}", large) for n in range(10)]
+    forage.extract(large[:20_000])
+    start = time.process_time()
+    forage.extract(large)
+    alone = 10 * (time.process_time() - start)
+    with started_worker(web) as worker, peak_memory(worker) as peak:
+        start = time.monotonic()
+        reply = worker.result(worker.start("tool", name="web_fetch", arguments={"urls": urls}), timeout=120)
+        took, cpu = time.monotonic() - start, tree_cpu(worker)
+    read = reply["content"][0]["text"].count("</web>")
+    print(
+        f"ten 2 MB pages: {read} read (target: all) in {took:.1f} s, at most {peak[0]:.0f} MB (target 300),"
+    )
+    print(f"  {took / alone:.2f} of the time and {cpu / alone:.2f} of the CPU of extracting them in turn")
+
+    def small_fetch(worker: Worker, name: str) -> float:
+        start = time.monotonic()
+        worker.tool("web_fetch", url=web.reply(f"/small/{name}", large[:20_000]))
+        return time.monotonic() - start
+
+    with started_worker(web) as worker:
+        usual = statistics.median(small_fetch(worker, str(n)) for n in range(5))
+        id = worker.start("tool", name="web_fetch", arguments={"urls": urls})
+        time.sleep(1)
+        worker.cancel(id)
+        with suppress(WorkerError):
+            worker.result(id)
+        after, before = small_fetch(worker, "next"), tree_cpu(worker)
+        time.sleep(2)
+        spent, left = tree_cpu(worker) - before, len(tree(worker)) - 1
+    print(f"the same, cancelled after 1 s: {left} children left, {spent:.2f} s of CPU in the next 2 s,")
+    print(f"  and the next small fetch takes {1000 * after:.0f} ms, against {1000 * usual:.0f} ms before")
+
+
 def main() -> None:
     pages = readable_pages(200)
     with Web() as web:
         concurrent_fetches(web, pages)
         cancellation(web)
+        large_pages(web)
         long_life(web, pages)
 
 

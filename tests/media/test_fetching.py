@@ -17,7 +17,7 @@ SHEETS = pdf([text(72, 300, f"This is sheet {number}.") for number in range(1, 6
 
 
 def parsers():
-    return children_running("forage.extraction.pdf.worker")
+    return children_running("forage.system.pool_child")
 
 
 @pytest.fixture(scope="module")

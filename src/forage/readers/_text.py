@@ -1,28 +1,23 @@
-"""Converting a body: on a thread, or in a process of its own when the work is heavy."""
+"""Converting a body: here when that takes a moment, otherwise in a child process that can be ended."""
 
-import json
-from dataclasses import fields
+from forage.core import Context, Document
+from forage.extraction import formats
+from forage.extraction.body import Body
+from forage.extraction.formats import page
 
-from forage.core import Context, Document, ForageError
-from forage.extraction import formats, handover
-from forage.extraction.body import FILE_LIMIT, Body
+# Each is about a third of a second's work.
+_LIGHT_BYTES = 256 << 10
+_LIGHT_TAGS = 20_000
 
 
 async def convert(body: Body, ctx: Context) -> Document:
-    if not formats.is_heavy(body):
-        return await ctx.offload(formats.convert, body)
-    arguments = {field.name: getattr(body, field.name) for field in fields(body) if field.name != "data"}
-    done = await ctx.run_module(
-        "forage.extraction.worker",
-        [],
-        stdin=json.dumps(arguments).encode() + b"\n" + body.binary,
-        env={"OPENBLAS_NUM_THREADS": "1"},
-        max_bytes=4 * FILE_LIMIT,
-    )
-    if done.code != 0:
-        raise ForageError(
-            "bad_reply",
-            f"The parser stopped on this content (exit code {done.code}).",
-            "Try fewer `pages` of a PDF, `mode: raw` for a page, or another copy of the file.",
-        )
-    return await ctx.offload(handover.receive, done.stdout)
+    return await ctx.compute(formats.convert, body, light=is_light(body))
+
+
+def is_light(body: Body) -> bool:
+    if formats.is_heavy(body):
+        return False
+    # Most large pages are large for their scripts and styles, which cost next to nothing.
+    if page.FORMAT.sniff(body):
+        return body.binary.count(b"<") <= _LIGHT_TAGS
+    return len(body.data) <= _LIGHT_BYTES
