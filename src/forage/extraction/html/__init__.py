@@ -8,7 +8,7 @@ from forage.extraction.html.links import Links
 from forage.extraction.html.page import read_page, visible_layout
 from forage.extraction.html.parsing import decode_text, parse
 from forage.extraction.html.rendering import render
-from forage.extraction.html.selection.choosing import Selection, choose
+from forage.extraction.html.selection.choosing import choose
 from forage.extraction.html.walls import LOGIN, RATE_LIMIT, wall_name
 
 __all__ = ["convert", "decode_text", "fragment_markdown", "is_bot_wall"]
@@ -23,13 +23,13 @@ def convert(
 ) -> Document:
     """A page as Markdown. A bot wall or an empty script shell is a `blocked` error."""
     page = read_page(data, url, content_type)
-    return to_document(page, choose(page) if mode == "main" else Selection([True] * len(page.chrome), []))
+    return to_document(page, choose(page) if mode == "main" else None)
 
 
 def fragment_markdown(html: str, url: str | None = None) -> str:
     """A piece of HTML, such as a post's body from an API, whole."""
     layout = visible_layout(parse(html))
-    return render(layout, [True] * len(layout.blocks), Links(url or ""))[0]
+    return render(layout, [True] * len(layout.blocks), Links(url or "")).markdown
 
 
 def is_bot_wall(data: bytes) -> bool:

@@ -88,10 +88,14 @@ class Block:
 @dataclass(slots=True)
 class Layout:
     """`boxes` come children first, so the last is the root. `figures` and `anchors` give the index
-    of the block that follows them.
+    of the block that follows or holds them; `anchored` are the boxes that have an id. `definitions` are
+    the `dt` and `dd` boxes in page order, and `pagers` the blocks that only lead to neighbouring pages.
     """
 
     blocks: list[Block] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
     figures: list[tuple[int, Block]] = field(default_factory=list)
     anchors: dict[str, int] = field(default_factory=dict)
+    anchored: dict[str, Box] = field(default_factory=dict)
+    definitions: list[Box] = field(default_factory=list)
+    pagers: set[int] = field(default_factory=set)

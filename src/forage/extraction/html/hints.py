@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
-CONTROL, GUTTER, LINE, LISTING, SIGNATURE, CALLOUT, NOTES, POST_BODY, CAPTION, BADGE = (
-    1 << n for n in range(10)
+CONTROL, GUTTER, LINE, LISTING, SIGNATURE, CALLOUT, NOTES, POST_BODY, CAPTION, BADGE, CLASSIFIER = (
+    1 << n for n in range(11)
 )
 # Set by the walk, from tags and roles.
-CHROME, TAB, MAIN = (1 << n for n in range(10, 13))
+CHROME, TAB, MAIN, PAGER = (1 << n for n in range(11, 15))
 
 _CALLOUT_KINDS = "note|tip|hint|info|important|warning|warn|caution|danger|attention|deprecated|seealso"
 _PATTERNS = {
@@ -43,7 +43,8 @@ _PATTERNS = {
         r"|postmsg|cpost_contentwrap|comments?__[\w-]+__text"
     ),
     CAPTION: r"(?:admonition|callout|markdown-alert|custom-block|starlight-aside)[-_]*(?:title|heading)\w*",
-    BADGE: r"stab|(?:\w+-)?badge",
+    BADGE: r"stab|(?:\w+-)?badge|mlabel",
+    CLASSIFIER: r"classifier",
 }
 _BITS = (0, *_PATTERNS)
 _ANY = re.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()))

@@ -14,6 +14,7 @@ from forage.extraction.html.links import Links
 from forage.extraction.html.listings import tidy_listings
 from forage.extraction.html.maths import replace_formulas
 from forage.extraction.html.metadata import Metadata, read_metadata
+from forage.extraction.html.pagers import mark_pagers
 from forage.extraction.html.parsing import parse
 from forage.extraction.html.recovery import place_streamed, shipped_html, state_holders
 from forage.extraction.html.shells import NEEDS_SCRIPTS, is_shell, shell_error
@@ -73,6 +74,7 @@ def visible_layout(tree: turbohtml.Document, *, reveal: bool = False) -> Layout:
     label_panels(tree)
     drop_hidden(tree, unseen, canvas, reveal=reveal)
     tidy_grids(tree)
+    mark_pagers(tree)
     return walk(tree.select_one("body") or Element("body"))
 
 

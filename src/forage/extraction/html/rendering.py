@@ -1,6 +1,5 @@
 """Printing the chosen blocks as Markdown."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -13,64 +12,50 @@ from forage.extraction.html.blocks import Block, Frame, Kind, Layout
 from forage.extraction.html.inline import Inline, code_span, escape_structure
 from forage.extraction.html.languages import LANGUAGES
 from forage.extraction.html.links import Links
-from forage.extraction.html.tables import table_markdown
+from forage.extraction.html.printout import Printout
+from forage.extraction.html.tables import print_table
 from forage.extraction.html.threads import Post
 from forage.extraction.html.walk import walk
 from forage.markdown.fences import fence_for
 
-MOST_ANCHORS = 5000
-_LONGEST_ANCHOR = 200
 _COPY_WORDS = frozenset(
     {"copy", "copy code", "copied", "copied!", "copy to clipboard", "复制", "复制代码", "コピー"}
 )
 
 
-def render(
-    layout: Layout, keep: Sequence[bool], links: Links, posts: Sequence[Post] = ()
-) -> tuple[str, dict[str, int]]:
-    """The Markdown, and the line on which each of the page's anchors stands."""
+def render(layout: Layout, keep: Sequence[bool], links: Links, posts: Sequence[Post] = ()) -> Printout:
     printer = _Printer(Inline(links))
+    out = Printout()
     bodies = {index: post for post in posts for index in range(post.body.start, post.body.end)}
     current: Post | None = None
-    printed: list[int] = []
-    lines: list[int] = []
     for index, block in _in_order(layout, keep):
         frames = block.box.frame.chain if block.box.frame else ()
         post = bodies.get(index) if block.text else current if current and index <= current.body.end else None
-        first_line = 0
         if post:
             outer = post.frame.chain if post.frame else ()
             if post is not current:
-                first_line = printer.add_byline(post.header, outer)
+                out.bylines.append((post, printer.add_byline(post.header, outer)))
             frames = outer + frames[len(post.body.frame.chain) if post.body.frame else 0 :]
+            if block.kind == Kind.HEADING:
+                block = replace(block, level=min(block.level + 2, 6))  # Under the post's own heading.
         current = post
-        if post and block.kind == Kind.HEADING:
-            block = replace(block, level=min(block.level + 2, 6))  # Under the post's own heading.
-        line = printer.add_block(block, frames)
-        if block.text and (first_line or line):
-            printed.append(index)
-            lines.append(first_line or line)
-    return "".join(printer.out), _anchors(layout, printed, lines)
-
-
-def _anchors(layout: Layout, printed: list[int], lines: list[int]) -> dict[str, int]:
-    anchors: dict[str, int] = {}
-    starts = set(layout.anchors.values())
-    boxes = {box.element.attr("id"): box.end for box in layout.boxes if box.start in starts}
-    for name, index in layout.anchors.items():
-        at = bisect_left(printed, index)
-        if (
-            at < len(printed)
-            and printed[at] < boxes.get(name, index + 1)
-            and 0 < len(name) <= _LONGEST_ANCHOR
-        ):
-            name = printable(name)
-            anchors[name] = lines[at]
-            # GitHub and GitLab prefix ids, and a script strips the prefix from the address.
-            anchors.setdefault(name.removeprefix("user-content-"), lines[at])
-            if len(anchors) >= MOST_ANCHORS:
-                break
-    return anchors
+        if block.kind == Kind.TABLE:
+            grid = out.grids[index] = print_table(block.box.element, printer.cell)
+            line = printer.add_block(block, grid.markdown, frames)
+            if not line:
+                del out.grids[index]
+        else:
+            line = printer.add_block(block, printer.markdown(block), frames)
+        if line and block.text:
+            out.printed.append(index)
+            out.firsts.append(line)
+            out.lasts.append(printer.line)
+            if block.level:
+                out.levels[index] = block.level
+        elif line:
+            out.figures.setdefault(index, []).append((block.box, printer.line))
+    out.markdown, out.last_line = "".join(printer.out), printer.line
+    return out
 
 
 def _in_order(layout: Layout, keep: Sequence[bool]) -> Iterator[tuple[int, Block]]:
@@ -125,9 +110,8 @@ class _Printer:
         self.started: set[Frame] = set()
         self.gap = ""  # Overrules the space before the next text.
 
-    def add_block(self, block: Block, frames: tuple[Frame, ...]) -> int:
+    def add_block(self, block: Block, text: str, frames: tuple[Frame, ...]) -> int:
         """The line on which the block starts, or 0 if it printed nothing."""
-        text = self._markdown(block)
         if not text:
             return 0
         if block.kind != Kind.TEXT or frames != self.previous:
@@ -209,7 +193,7 @@ class _Printer:
             return previous[depth].marker[-2:] == frames[depth].marker[-2:] and not frames[depth].restarts
         return bool(depth) and previous[-1].marker != Frame.QUOTE and frames[depth].marker in ("- ", "1. ")
 
-    def _markdown(self, block: Block) -> str:
+    def markdown(self, block: Block) -> str:
         kind = block.kind
         if kind == Kind.TEXT:
             return escape_structure(printable(self.inline.markdown(block)))
@@ -217,8 +201,6 @@ class _Printer:
             source = printable(block.pieces[0])
             fence = fence_for(source)
             return f"{fence}{block.pieces[1]}\n{source}\n{fence}"
-        if kind == Kind.TABLE:
-            return table_markdown(block.box.element, self._cell)
         if kind == Kind.MARKDOWN:
             return block.pieces[0].strip()
         if block.box.hints & hints.SIGNATURE:
@@ -232,7 +214,7 @@ class _Printer:
             return f"{'#' * block.level} {text}"
         return text if text[0] == "`" else f"**{text}**"
 
-    def _cell(self, cell: Element) -> str:
+    def cell(self, cell: Element) -> str:
         if len(cell) == 1 and type(cell[0]) is Text:
             return " ".join(cell.text.split())
         layout = walk(cell)

@@ -1,9 +1,9 @@
 """Tables: telling data from layout, and printing data as a GFM table."""
 
 from collections.abc import Callable, Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from forage.extraction.html.code import is_numbering
 from forage.extraction.html.grids import has_listing_of_lines, has_posts
@@ -13,6 +13,23 @@ MOST_COLUMNS = 100
 _NEVER_IN_DATA = "table, h1, form, article, [id^=post_message_], [id^=postmessage_]"
 _LONGEST_REPEAT = 80
 _LONGEST_CELL = 1500
+
+
+class Row(NamedTuple):
+    """A row that has anchors. `from_end` counts the table's lines after it."""
+
+    from_end: int
+    title: str
+    anchors: list[str]
+
+
+class Grid(NamedTuple):
+    """A printed table: `markdown` is its caption, if any, and then `height` lines of rows."""
+
+    markdown: str
+    height: int
+    caption: str
+    anchored: list[Row]
 
 
 def _children(element: Element, *tags: str) -> list[Element]:
@@ -116,14 +133,16 @@ def _head_count(rows: list[list[Element]]) -> int:
     return count
 
 
-def table_markdown(table: Element, render: Callable[[Element], str]) -> str:
+def print_table(table: Element, render: Callable[[Element], str]) -> Grid:
     """`render` gives a cell's Markdown on one line."""
     rows = list(_rows(table))
-    above = [render(caption) for caption in _children(table, "caption")]
+    captions = _children(table, "caption")
     if len(rows) > 2 and len(rows[0]) == 1 < max(map(len, rows)):
-        above.append(render(rows.pop(0)[0]))
+        captions.append(rows.pop(0)[0])
+    above = [render(caption) for caption in captions]
     heads = _head_count(rows)
     grid = _grid(rows, render, heads)
+    anchored = _anchored_rows(table, rows, grid, heads)
     if heads > 1:
         width = max(map(len, grid[:heads]))
         stacked = (dict.fromkeys(line[n] for line in grid[:heads] if n < len(line)) for n in range(width))
@@ -139,4 +158,20 @@ def table_markdown(table: Element, render: Callable[[Element], str]) -> str:
             columns = used if len(used) <= MOST_COLUMNS or not number else used[: len(line)]
             lines.append("| " + " | ".join([line[n] if n < len(line) else "" for n in columns]) + " |")
         lines.insert(1, "|" + "---|" * len(used))
-    return "\n\n".join(filter(None, [*above, "\n".join(lines)]))
+    markdown = "\n\n".join(filter(None, [*above, "\n".join(lines)]))
+    return Grid(markdown, len(lines), captions[0].text if captions else "", anchored)
+
+
+def _anchored_rows(table: Element, rows: list[list[Element]], grid: list[list[str]], heads: int) -> list[Row]:
+    names: dict[Node | None, list[str]] = {}
+    for element in table.select("[id], a[name]"):
+        names.setdefault(element.closest("tr"), []).append(element.attr("id") or element.attr("name") or "")
+    anchored: list[Row] = []
+    from_end = 0
+    for number in range(len(rows) - 1, max(heads, rows[0][0].tag != "th") - 1, -1) if names else ():
+        if grid[number]:
+            if own := names.get(rows[number][0].parent):
+                title = next(filter(str.strip, (cell.text for cell in rows[number])), "")
+                anchored.append(Row(from_end, title.strip().rstrip("¶#§"), own))
+            from_end += 1
+    return anchored

@@ -8,7 +8,7 @@ from turbohtml import Element, Node, Text
 
 from forage.core.errors import ForageError
 from forage.extraction.html import blocks as b
-from forage.extraction.html import code, hints, languages, maths, tables, tabs
+from forage.extraction.html import code, hints, languages, maths, pagers, tables, tabs
 from forage.extraction.html.blocks import Block, Box, Frame, Kind, Layout, Style
 from forage.extraction.html.siblings import elements
 
@@ -39,9 +39,11 @@ _CALLOUT_NAMES = ("data-callout-type", "data-callout", "data-type", "data-varian
 _LONGEST_HEADING = 600
 _LONGEST_CALLOUT = 30
 _FEW_CHILDREN = 16
+_SET_APART = hints.BADGE | hints.CLASSIFIER
 _BREAK: Style = (b.BREAK, "")
 _PERMALINKS = frozenset({"#", "¶", "§", "🔗", "\u200b", "↩", "↩\ufe0e", "↩\ufe0f", "^", "↑", "◆", "\uf0c1"})
 _IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|avif)(?:$|[?#])", re.I)
+_LINE_ID = re.compile(r"__.*|(?:[Ll]C?|cb\d+-|.*line-?)?\d+")
 _NUMBER = re.compile(r"-?\d{1,9}")
 
 
@@ -56,6 +58,7 @@ class _Walk:
         self.pieces: list[str] = []
         self.styles: list[Style] = []
         self.names: list[str] = []
+        self.marks: list[tuple[str, int]] = []  # Empty anchors in this block, and the pieces before each.
         self.kind = Kind.TEXT
         self.level = 0
         self.titled: Box | None = None  # The heading, label or signature being read.
@@ -92,6 +95,8 @@ class _Walk:
                     if hint < 0:
                         hint = known[classes] = hints.class_hints(classes)
                     if hint and _is_decoration(node, hint):
+                        if identity := node.attr("id"):
+                            self._add_mark(identity, node, box)
                         continue
                 identity = node.attr("id")
                 is_block = tag in _BLOCK_TAGS or ("-" in tag and tag != maths.TAG and _holds_blocks(node))
@@ -111,9 +116,11 @@ class _Walk:
                         names.clear()
                     role = node.attr("role") or node.attr("itemprop")
                     if identity:
-                        anchors.setdefault(identity, len(blocks))
                         classes = f"{classes} {identity}"
                     inner = Box(node, tag, f"{classes} {role}" if role else classes, hint, box, len(blocks))
+                    if identity and identity not in anchors:
+                        anchors[identity] = len(blocks)
+                        self.layout.anchored[identity] = inner
                     inner_style: Style | None = style
                     if hint or role or tag not in _PLAIN_BOXES:
                         inner_style = self._open(inner, role, style)
@@ -124,32 +131,37 @@ class _Walk:
                         if inner.end > inner.start:
                             inner.index = len(boxes)
                             boxes.append(inner)
+                            if role == pagers.ROLE:
+                                self.layout.pagers.add(inner.start)
+                                inner.hints |= hints.CHROME
                         continue
                     stack.append((children, style, inner))
                     box, style = inner, inner_style
                 else:
                     if identity:
-                        anchors.setdefault(identity, len(blocks))
+                        self._add_mark(identity, node, box)
                     outer_style = style
                     if tag == "a":
                         target = node.attr("href")
+                        if (not target or "#" in target) and (name := node.attr("name")):
+                            self._add_mark(name, node, box)
                         if target:
                             if "#" in target and node.text.strip() in _PERMALINKS:
                                 continue
                             # A link on part of a code span would cut the code in pieces.
                             if not style[0] & b.CODE or _fills_parent(node):
                                 style = (style[0], target)
-                        elif name := node.attr("name"):
-                            anchors.setdefault(name, len(blocks))
                     elif tag in _STYLE_BITS:
                         style = (style[0] | _STYLE_BITS[tag], style[1])
                     elif not classes and tag != "span":
                         classes = tag
                     if classes:
                         names.append(classes)
-                    if hint & hints.BADGE and pieces:
-                        pieces.append(" ")
-                        styles.append(b.PLAIN)
+                    if hint & _SET_APART and pieces:
+                        # Docutils leaves the colon before a term's type to the style sheet.
+                        has_colon = hint & hints.BADGE or "".join(pieces[-3:]).rstrip().endswith(":")
+                        pieces.append(" " if has_colon else ": ")
+                        styles.append((outer_style[0] & b.CODE, ""))
                     if seam:
                         seam = 2
                     stack.append((children, outer_style, None))
@@ -177,6 +189,18 @@ class _Walk:
         boxes.append(box)
         return self.layout
 
+    def _add_mark(self, name: str, node: Element, box: Box) -> None:
+        """An anchor on an inline element."""
+        blocks, anchors = self.layout.blocks, self.layout.anchors
+        if name in anchors:
+            return
+        anchors[name] = len(blocks)
+        if self.pieces:
+            if self.titled is None and len(node.attrs) == 1:
+                self.marks.append((name, len(self.pieces)))
+        elif blocks and blocks[-1].level and blocks[-1].box.parent is box and _is_permalink(node):
+            anchors[name] -= 1
+
     def _flush(self, box: Box) -> None:
         pieces, styles = self.pieces[:], self.styles[:]
         text = " ".join("".join(pieces).split())
@@ -189,6 +213,10 @@ class _Walk:
             blocks.append(
                 Block(self.kind, text, box, pieces, styles, linked, " ".join(self.names[:3]), self.level)
             )
+            if self.marks and box.tag not in ("li", "td"):
+                # An anchor after the last word was written before the next title, in a paragraph left open.
+                words_end = next(n for n in range(len(pieces), 0, -1) if pieces[n - 1].strip())
+                self.layout.anchors.update((name, len(blocks)) for name, at in self.marks if at >= words_end)
             if len(blocks) > MOST_BLOCKS:
                 raise ForageError(
                     "too_large",
@@ -200,6 +228,7 @@ class _Walk:
         self.pieces.clear()
         self.styles.clear()
         self.names.clear()
+        self.marks.clear()
 
     def _enters(self, node: Element, tag: str, box: Box, style: Style) -> bool:
         """Deals with a break, an image or a control. True if its children are to be read."""
@@ -274,6 +303,7 @@ class _Walk:
             self.layout.blocks.append(Block(Kind.MARKDOWN, " ".join(node.text.split()), box, [node.text], []))
             return None
         elif tag in ("dt", "dd"):
+            self.layout.definitions.append(box)
             if tag == "dt":
                 parent.item = Frame(box.frame, "- ")
             box.frame = parent.item or box.frame
@@ -288,6 +318,8 @@ class _Walk:
             tag in ("nav", "dialog") or role in _CHROME or (tag in ("header", "footer") and not self.sections)
         ):
             box.hints |= hints.CHROME
+        elif role == pagers.ROLE:
+            box.hints |= hints.CHROME | hints.PAGER
         elif role == "text":
             box.hints |= hints.POST_BODY
         elif role in ("doc-endnotes", "doc-footnote"):
@@ -332,6 +364,8 @@ class _Walk:
     def _close(self, box: Box) -> None:
         if box is self.titled:
             self.kind, self.level, self.titled = Kind.TEXT, 0, None
+        if box.hints & hints.PAGER:
+            self.layout.pagers.update(range(box.start, len(self.layout.blocks)))
         self.sections -= (box.tag == "article") + bool(box.hints & hints.MAIN)
         if box.hints & hints.CALLOUT and box.frame and len(self.layout.blocks) - box.start > _LONGEST_CALLOUT:
             box.hints ^= hints.CALLOUT
@@ -353,8 +387,10 @@ class _Walk:
             self._add_anchors(box)
 
     def _add_anchors(self, box: Box) -> None:
-        for element in box.element.select("[id]:not(span):not([id^=__]), a[name]:not([name^=__])"):
-            self.layout.anchors.setdefault(element.attr("id") or element.attr("name") or "", box.start)
+        for element in box.element.select("[id], a[name]"):
+            name = element.attr("id") or element.attr("name") or ""
+            if not _LINE_ID.fullmatch(name):
+                self.layout.anchors.setdefault(name, box.start)
 
 
 def _is_decoration(node: Element, hint: int) -> bool:
@@ -386,6 +422,10 @@ def _are_separate(before: str, after: str, first: Style, second: Style) -> bool:
     return (not after[0].islower() and after[0] < "\u2e80") or bool(
         first[1] and second[1] and first[1] != second[1]
     )
+
+
+def _is_permalink(node: Element) -> bool:
+    return bool(node.attr("href")) and not any(map(str.isalnum, node.text))
 
 
 def _fills_parent(node: Element) -> bool:

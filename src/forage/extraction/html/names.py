@@ -1,0 +1,170 @@
+"""What a term, a signature or a heading is called: the words that a user would look it up by."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
+from forage.core.text import one_line
+from forage.extraction.html import blocks as b
+from forage.extraction.html.blocks import Block
+
+_LONGEST_NAME = 120
+_LONGEST_READ = 600
+_MOST_NAMES = 24
+_ZERO_WIDTH = re.compile("[\xad\u200b\u2060\ufeff]")
+_OPTION = re.compile(r"(?:^|(?<=[ ,|/(]))(--?|\+)(\[(?:no-?|[^\W\d]+-)\])?([\w?#@](?:[\w+-]|\.(?=\w))*)")
+_IS_OPTIONS = re.compile(r"[\[(]?(?:--?|\+)(?:\[no|[\w?#@])")
+_PLACEHOLDER = re.compile(r"<[^<>]*>|=\S*")
+_SYMBOL = r"(?:[^\W\d]|[$~])[\w$]*+"
+_QUALIFIED = re.compile(rf"(?:{_SYMBOL}(?:\.|::|#|:))*(?:operator ?(?:\(\)|[^\w\s(]+)|{_SYMBOL}[!?]?)")
+_CALLED = re.compile(rf"(?<![\w$@.:#~-])({_QUALIFIED.pattern}) ?\(")
+_POINTED = re.compile(rf"\( ?\* ?({_SYMBOL}) ?\) ?\(")
+_RECEIVER = re.compile(r"func \((?:\w+ )?\*?(\w+)(?:\[[^\]]*\])?\) (\w+)")
+_QUALIFIER = re.compile(r"\.|::|#|:")
+_GENERICS = re.compile(r"(?<!operator)(?<!operator )(?<![<-])<(?:->|[^<>])*+>|(?<=\w)\[[^\[\]]*\](?=\()")
+_DECLARED_END = re.compile(r" ?=|: | extends | implements | where | ?[{;\[→]| ->")
+_NOT_A_NAME = frozenset({"pub", "func", "function", "decltype", "__attribute__", "__declspec", "alignas"})
+_DECLARATION = re.compile(
+    r"(?i:func|type|class|struct|enum|union|interface|trait|const|var|def|fn|macro|typedef|method|function"
+    r"|static method|property|event):? ['`]?([\w$.:#]+)['`]?(?: ?\(.*)?"
+)
+_TERM_END = re.compile(r" ?: | ?:$| [\[(<{=–—-]|(?<=\w)[(=]|(?<=\w)\[(?=[=:,]|\w+\]$)|\?(?=:)")
+_ALTERNATIVES = re.compile(r", | \| | / ")
+_ONE_WORD = re.compile(r"[^\s,]*\w[^\s,]*")
+
+
+def clean(text: str) -> str:
+    if not text.isascii():
+        text = _ZERO_WIDTH.sub("", text)
+    return one_line(text, _LONGEST_READ)
+
+
+def heading_names(title: str, anchors: Iterable[str] = ()) -> tuple[str, ...]:
+    """The title, and then the symbol if the title declares one: `fs.read(fd)`, `func (*File) Read`."""
+    symbol = ""
+    if "(" in title:
+        if method := _RECEIVER.match(title):
+            symbol = f"{method[1]}.{method[2]}"
+        elif (called := _CALLED.match(title.removeprefix("new "))) and (
+            " (" not in called[0] or "_" in called[1] or title.endswith("()")
+        ):
+            symbol = called[1]
+    if not symbol and (declared := _DECLARATION.fullmatch(title)):
+        symbol = declared[1]
+    if not symbol and " " not in title and _QUALIFIED.fullmatch(title):
+        symbol = title
+    if symbol:
+        return _distinct([title, *_spellings(symbol, anchors)], _LONGEST_READ)
+    return _distinct([title, *_options(title)], _LONGEST_READ) if _IS_OPTIONS.match(title) else (title,)
+
+
+def term_names(terms: Iterable[tuple[Block, bool]], anchors: Iterable[str]) -> tuple[tuple[str, ...], str]:
+    """The names of an entry whose terms are these (each a signature or not), and its line in an outline."""
+    names: list[str] = []
+    shown: list[str] = []
+    for block, is_signature in terms:
+        for line, lead in [(clean(block.text), "")] if is_signature else _lines(block):
+            if _IS_OPTIONS.match(line):
+                found = [lead] if _is_short_option(lead, line) else []
+                found += _options(line)[len(found) :]
+            elif symbol := _declared(line, anchors) if is_signature else _defined(line, lead):
+                names += _spellings(symbol, anchors)
+                shown.append(symbol)
+                continue
+            else:
+                found = [] if is_signature else _plain_names(line, lead)
+            names += found or [line]
+            shown += found or [line]
+    distinct = _distinct(names, _LONGEST_NAME)
+    title = one_line(", ".join(dict.fromkeys(shown)), _LONGEST_NAME)
+    return distinct, "" if title == ", ".join(distinct) else title
+
+
+def _distinct(names: list[str], longest: int) -> tuple[str, ...]:
+    return tuple(name for name in dict.fromkeys(names) if 0 < len(name) <= longest)[:_MOST_NAMES]
+
+
+def _lines(block: Block) -> list[tuple[str, str]]:
+    """Each line of a term, with the word that its markup sets apart as the name."""
+    if len(block.pieces) < 2 or not block.styles:
+        return [(clean(block.text), "")]
+    lines = []
+    pairs = zip(block.pieces, block.styles, strict=True)
+    for is_break, group in groupby(pairs, lambda pair: pair[1][0] & b.BREAK):
+        run = list(group)
+        if not is_break and (text := clean("".join([piece for piece, _ in run]))):
+            marked = next((piece for piece, style in run if style[0] & b.BOLD and piece.strip()), "")
+            if not marked or _IS_OPTIONS.match(text):
+                marked = next((piece for piece, style in run[:1] if style[0] & b.CODE), "")
+            lines.append((text, marked if _ONE_WORD.fullmatch(marked := clean(marked)) else ""))
+    return lines
+
+
+def _is_short_option(lead: str, line: str) -> bool:
+    """Only the markup tells `-I` from its argument in `-Idir`."""
+    return len(lead) == 2 and lead[0] == "-" and line.startswith(lead)
+
+
+def _options(line: str) -> list[str]:
+    found = []
+    for dashes, optional, word in _OPTION.findall(_PLACEHOLDER.sub(" ", line).lstrip("[")):
+        found.append(dashes + word)
+        if optional:
+            found.append(dashes + optional[1:-1] + word)
+    return found
+
+
+def _spellings(symbol: str, anchors: Iterable[str]) -> list[str]:
+    """As written, in full where the page's own id spells that out, and bare."""
+    bare = symbol[symbol.index("operator") :] if "operator" in symbol else _QUALIFIER.split(symbol)[-1]
+    full = [
+        anchor
+        for anchor in anchors
+        if anchor.endswith("." + symbol)
+        and not anchor.startswith(("c.", "method.", "tymethod.", "variant.", "structfield.", "associated"))
+        and _QUALIFIED.fullmatch(anchor)
+    ]
+    return [symbol, *full, bare]
+
+
+def _declared(signature: str, anchors: Iterable[str]) -> str:
+    """The symbol that a signature in any of the usual languages declares."""
+    if signature.startswith("impl") and not signature[4:5].isalnum():
+        return ""
+    if method := _RECEIVER.match(signature):
+        return f"{method[1]}.{method[2]}"
+    for _ in range(4):
+        if "<" not in signature and "](" not in signature:
+            break
+        signature = _GENERICS.sub("", signature)
+    value = re.search(r"(?<=[\w ])=|: ", signature.partition("operator")[0])
+    for called in _CALLED.finditer(signature, 0, value.start() if value else len(signature)):
+        if pointed := _POINTED.match(signature, called.end() - 1):
+            return pointed[1]
+        if called[1] not in _NOT_A_NAME:
+            return called[1]
+    words: list[str] = _QUALIFIED.findall(_DECLARED_END.split(signature.replace("[]", ""), maxsplit=1)[0])
+    ends = {_QUALIFIER.split(anchor)[-1] for anchor in anchors}
+    return next((word for word in words if _QUALIFIER.split(word)[-1] in ends), words[-1] if words else "")
+
+
+def _defined(term: str, lead: str) -> str:
+    """The function that a term shows a call of."""
+    called = _CALLED.search(term) if "(" in term else None
+    if called is None or ", " in term[: called.start()]:
+        return ""
+    if called.start():
+        return called[1] if called[1] == lead else ""
+    return "" if " (" in called[0] else called[1]
+
+
+def _plain_names(term: str, lead: str) -> list[str]:
+    end = _TERM_END.search(term, 1)
+    name = term[: end.start()] if end else term
+    several = _ALTERNATIVES.split(name)
+    if len(several) > 1 and all(map(_ONE_WORD.fullmatch, several)):
+        return several
+    if lead and " " in name and name.startswith(lead + " "):
+        return [lead, name]
+    alias = re.fullmatch(r" \(([-+]\w)\)", term[len(name) :])
+    return [name, alias[1]] if alias else [name]

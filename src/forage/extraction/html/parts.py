@@ -1,0 +1,134 @@
+"""The map of a page's Markdown, from the structure that its HTML had."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from forage.core.parts import Part, arranged
+from forage.core.text import one_line
+from forage.extraction.html import hints
+from forage.extraction.html.anchors import Landing
+from forage.extraction.html.blocks import Block, Box, Kind, Layout
+from forage.extraction.html.entries import Entry, find_entries, is_signature
+from forage.extraction.html.names import clean, heading_names, term_names
+from forage.extraction.html.printout import Printout
+
+_TEXT, _HEADING, _CODE, _TABLE = Kind.TEXT, Kind.HEADING, Kind.CODE, Kind.TABLE
+
+
+def map_parts(layout: Layout, out: Printout, landings: dict[str, Landing]) -> tuple[Part, ...]:
+    return _Mapper(layout, out, landings).parts()
+
+
+class _Mapper:
+    def __init__(self, layout: Layout, out: Printout, landings: dict[str, Landing]) -> None:
+        self.layout, self.out, self.landings = layout, out, landings
+        self.unclaimed: dict[int, list[str]] = {}
+        for name, landing in landings.items():
+            self.unclaimed.setdefault(landing.line, []).append(name)
+
+    def parts(self) -> tuple[Part, ...]:
+        blocks, out = self.layout.blocks, self.out
+        marked = [(at, index) for at, index in enumerate(out.printed) if blocks[index].kind is not _TEXT]
+        signatures = [index for _, index in marked if is_signature(blocks[index])]
+        parts = list(self._posts())
+        terms: set[int] = set()
+        for entry in find_entries(self.layout, signatures):
+            if part := self._entry(entry):
+                parts.append(part)
+                terms.update(range(entry.start, entry.body))
+        for at, index in marked:
+            block, first, last = blocks[index], out.firsts[at], out.lasts[at]
+            if block.kind is _HEADING:
+                if index not in terms and not _titles_a_callout(block):
+                    parts.append(self._heading(block, first, out.levels[index]))
+            elif block.kind is _CODE:
+                parts.append(Part("code", first, first + 1, last, anchors=self._claim(first, first, last)))
+            elif block.kind is _TABLE:
+                parts += self._table(index, first, last)
+        return arranged(_nested(parts), out.last_line)
+
+    def _claim(self, start: int, head_end: int, end: int = 0) -> tuple[str, ...]:
+        """The anchors that land in a head, but for those of an element that goes on after `end`."""
+        claimed: list[str] = []
+        for line in range(start, head_end + 1):
+            if names := self.unclaimed.pop(line, None):
+                wider = {name for name in names if 0 < end < self.landings[name].end}
+                claimed += (name for name in names if name not in wider)
+                self.unclaimed[line] = [name for name in names if name in wider]
+        return tuple(claimed)
+
+    def _heading(self, block: Block, line: int, level: int) -> Part:
+        anchors = self._claim(line, line)
+        title = clean(block.text)
+        names = heading_names(title, anchors)
+        return Part("heading", line, line + 1, line, names, anchors, level, title if len(names) > 1 else "")
+
+    def _entry(self, entry: Entry) -> Part | None:
+        blocks, out = self.layout.blocks, self.out
+        head = out.among(entry.start, entry.body)
+        if not head:
+            return None
+        first, head_end = out.firsts[head[0]], out.lasts[head[-1]]
+        last = out.lasts[bisect_left(out.printed, entry.end) - 1]
+        for box, line in out.figures.get(entry.end, ()):
+            if entry.end == entry.box.end and _is_inside(box, entry.box):
+                last = line
+        anchors = self._claim(first, head_end, last)
+        terms = [blocks[out.printed[at]] for at in head]
+        level = out.levels.get(out.printed[head[0]], 0)
+        if level and len(terms) > 1 and is_signature(terms[1]) and not is_signature(terms[0]):
+            del terms[0]
+        names, shown_as = term_names([(term, is_signature(term)) for term in terms], anchors)
+        return Part("entry", first, head_end + 1, last, names, anchors, level, shown_as)
+
+    def _table(self, index: int, first: int, last: int) -> Iterator[Part]:
+        grid = self.out.grids[index]
+        if not grid.height:
+            return
+        top = last - grid.height + 1
+        caption = (name,) if (name := clean(grid.caption)) else ()
+        yield Part("table", first, top + 2, last, caption, self._claim(first, top, last))
+        for row in grid.anchored:
+            line = last - row.from_end
+            if line > top + 1 and (anchors := self._claim(line, line)):
+                term = Block(_TEXT, row.title, self.layout.blocks[index].box, [], [])
+                names, shown_as = term_names([(term, False)], anchors)
+                yield Part("entry", line, line + 1, line, names, anchors, 0, shown_as)
+
+    def _posts(self) -> Iterator[Part]:
+        """A post holds its replies."""
+        out = self.out
+        later: list[tuple[int, int]] = []  # The depth and last line of posts that no parent has taken in.
+        for post, line in reversed(out.bylines):
+            depth = len(post.frame.chain) if post.frame else 0
+            last = max(line, out.lasts[bisect_left(out.printed, post.body.end) - 1])
+            while later and later[-1][0] > depth:
+                last = max(last, later.pop()[1])
+            later.append((depth, last))
+            shown = one_line(post.header.removeprefix("## ").replace("**", "").replace("\\", ""))
+            names = (one_line(post.writer, 60),)
+            yield Part("post", line, line + 1, last, names, self._claim(line, line), 0 if depth else 2, shown)
+
+
+def _nested(parts: list[Part]) -> Iterator[Part]:
+    """Tag soup can make ranges cross, which those of a map never do."""
+    ends: list[int] = []
+    for part in sorted(parts, key=lambda part: (part.start, -part.end)):
+        while ends and ends[-1] < part.start:
+            ends.pop()
+        if ends and part.end > ends[-1]:
+            part = part._replace(end=ends[-1], body=min(part.body, ends[-1] + 1))
+        ends.append(part.end)
+        yield part
+
+
+def _titles_a_callout(heading: Block) -> bool:
+    box = heading.box
+    around = (box.parent, box.parent and box.parent.parent) if box.frame else ()
+    return any(outer and outer.hints & hints.CALLOUT for outer in around)
+
+
+def _is_inside(box: Box | None, outer: Box) -> bool:
+    while box is not None and box is not outer:
+        box = box.parent
+    return box is outer
