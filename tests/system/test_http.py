@@ -7,6 +7,7 @@ import zlib
 import brotli
 import pytest
 
+from forage.system.decoding import decoder_for
 from forage.system.transport import REQUESTS_PER_HOST
 from tests.support.errors import failure
 from tests.support.web import Response, Web
@@ -158,6 +159,60 @@ async def test_gzip_in_several_members_and_bare_deflate_are_read(http, web):
     bare = web.reply("/bare", zlib.compress(TEXT, wbits=-15), headers={"Content-Encoding": "deflate"})
     assert (await http().get(twice)).text == "one two"
     assert (await http().get(bare)).body == TEXT
+
+
+@pytest.mark.parametrize("coding", CODINGS)
+@pytest.mark.parametrize("after", [b"<!-- cached in 0.2 s -->", b"\n\x1f", b"(", b"x" * 40_000], ids=len)
+async def test_bytes_after_a_whole_stream_are_dropped(http, web, coding, after):
+    url = web.reply("/", CODINGS[coding](TEXT) + after, headers={"Content-Encoding": coding})
+    assert (await http().get(url)).body == TEXT
+
+
+@pytest.mark.parametrize("coding", CODINGS)
+def test_a_stream_decodes_alike_wherever_it_is_split(coding):
+    parts = [b"one ", b"two"] if coding in ("gzip", "zstd") else [b"one two"]
+    sent = b"".join(map(CODINGS[coding], parts)) + b"\nWarning: late"
+    for size in range(1, len(sent)):
+        decoder = decoder_for(coding)
+        pieces = [decoder.decompress(sent[at : at + size], 100) for at in range(0, len(sent), size)]
+        assert (b"".join(pieces), decoder.eof) == (b"one two", True)
+
+
+@pytest.mark.parametrize("coding", ["gzip", "zstd"])
+async def test_a_second_member_that_is_cut_short_is_not_taken_for_stray_bytes(http, web, coding):
+    url = web.reply(
+        "/", CODINGS[coding](b"one") + CODINGS[coding](TEXT)[:99], headers={"Content-Encoding": coding}
+    )
+    assert "cut short" in (await failure(http().get(url))).message
+
+
+@pytest.mark.parametrize(
+    ("location", "asked"),
+    [
+        (b"/caf\xe9?q=\xe9", "/caf%E9?q=%E9"),
+        ("/café/à".encode(), "/caf%C3%A9/%C3%A0"),
+        (b"/caf%E9\xa0", "/caf%E9%A0"),
+    ],
+)
+async def test_a_redirect_asks_for_the_bytes_that_it_was_given(http, web, location, asked):
+    url = web.route("/", lambda r: r.write(b"HTTP/1.1 302 Found\r\nLocation: %s\r\n\r\n" % location))
+    await http().get(url, any_status=True)
+    assert web.requests[-1].target == asked
+
+
+async def test_a_jar_carries_a_cookie_to_its_own_host_only(http, web):
+    web.reply("/a", "set", headers={"Set-Cookie": "seen=1"})
+    web.reply("/b", "ok")
+    jar = []
+    for host, path in (("origin", "a"), ("other", "b"), ("origin", "b")):
+        await http().get(f"http://{host}.test:{web.port}/{path}", cookies=jar)
+    assert [request.headers["Cookie"] for request in web.seen("/b")] == [None, "seen=1"]
+
+
+@pytest.mark.parametrize("status", [429, 503, 500, 408])
+async def test_a_wait_that_was_asked_for_is_passed_on(http, web, status):
+    error = await failure(http().get(web.reply("/", status=status, headers={"Retry-After": "600"})))
+    assert error.hint == "Try again in 600 s."
 
 
 async def test_cancelling_hangs_up(http, web):

@@ -87,6 +87,11 @@ class Reply:
         return self.parse(lambda reply: parse(json.loads(reply.text)))
 
 
+def wait_hint(seconds: float | None, otherwise: str) -> str:
+    """The wait that a service asked for, if it asked for one."""
+    return f"Try again in {max(seconds, 1):.0f} s." if seconds else otherwise
+
+
 class RequestOptions(TypedDict, total=False):
     params: Params
     headers: Mapping[str, str]
@@ -99,6 +104,8 @@ class RequestOptions(TypedDict, total=False):
     """Chrome's TLS handshake and headers, for pages and scraped engines. Default: our own User-Agent."""
     redirects: bool
     """Follow redirects. Default: True."""
+    cookies: list[bytes]
+    """A jar, empty at first, that carries what one request's replies set to the next request."""
     max_bytes: int | Callable[[Mapping[str, str], bytes], int]
     """Cap on decoded bytes, or a function of the reply's headers and first bytes. Default: TEXT_LIMIT."""
     timeout: float

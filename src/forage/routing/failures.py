@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from forage.core import ForageError, remedies
+from forage.core.http import wait_hint
 from forage.core.search import Failure
 from forage.routing.chain import Candidate
 from forage.routing.ledger import Hold
@@ -50,15 +51,12 @@ def _all_failed(failures: Sequence[Failure], advice: str) -> ForageError:
     kind = Counter(failure.kind for failure in failures).most_common(1)[0][0]
     # These have a cause that the user can remove; the others' hints only say to try later.
     fixable = kind in ("network", "auth", "config", "refused", "missing_tool", "bad_request")
-    remedy = (
-        next(failure.hint for failure in failures if failure.kind == kind) if fixable else "Try again later."
-    )
     waits = [failure.retry_after for failure in failures if failure.retry_after]
+    wait = min(waits) if len(waits) == len(failures) else None
+    first_hint = next(failure.hint for failure in failures if failure.kind == kind)
+    remedy = first_hint if fixable else wait_hint(wait, "Try again later.")
     return ForageError(
-        kind,
-        f"No search backend answered:{_listed(failures)}",
-        _sentences(remedy, advice),
-        min(waits) if len(waits) == len(failures) else None,
+        kind, f"No search backend answered:{_listed(failures)}", _sentences(remedy, advice), wait
     )
 
 

@@ -3,10 +3,15 @@
 libcurl could do this, but it passes off a compressed stream that was cut short as a whole one.
 """
 
+import re
 import sys
 import zlib
 from collections.abc import Callable
 from typing import Protocol
+
+_GZIP = re.compile(rb"\x1f\x8b\x08")
+# A frame, or one to be skipped.
+_ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
 
 
 class Damaged(Exception):
@@ -35,12 +40,20 @@ class _Identity:
 
 
 class _Members:
-    """A stream that may be several complete streams in a row, as gzip and zstd allow."""
+    """A stream that may be several complete streams in a row, as gzip and zstd allow.
 
-    def __init__(self, start: Callable[[bytes], _Member], fault: type[Exception]) -> None:
+    After a whole one, bytes that do not open with `magic` are dropped, as browsers drop them: they are a
+    comment or a warning that a script printed after its compressed page.
+    """
+
+    def __init__(
+        self, start: Callable[[bytes], _Member], magic: re.Pattern[bytes], fault: type[Exception]
+    ) -> None:
         self._start = start
+        self._magic = magic
         self._fault = fault
         self._member: _Member | None = None
+        self._after = b""
 
     @property
     def eof(self) -> bool:
@@ -49,10 +62,15 @@ class _Members:
     def decompress(self, data: bytes, max_length: int) -> bytes:
         output = bytearray()
         while data and len(output) < max_length:
-            if self._member is not None and self._member.eof and not data.strip(b"\0\r\n "):
-                break
-            if self._member is None or self._member.eof:
+            if self._member is None:
                 self._member = self._start(data)
+            elif self._member.eof:
+                # The magic may be split between two pieces.
+                data = (self._after + data).lstrip(b"\0\r\n ")
+                if not self._magic.match(data):
+                    self._after = data[:4]
+                    break
+                self._member, self._after = self._start(data), b""
             try:
                 output += self._member.decompress(data, max_length - len(output))
             except self._fault as error:
@@ -65,18 +83,39 @@ class _Brotli:
     def __init__(self) -> None:
         import brotli
 
-        self._stream = brotli.Decompressor()
+        self._start = brotli.Decompressor
         self._fault = brotli.error
+        self._stream = self._start()
+        self._taken = bytearray()
 
     @property
     def eof(self) -> bool:
         return bool(self._stream.is_finished())
 
     def decompress(self, data: bytes, max_length: int) -> bytes:
+        if self.eof:
+            return b""
         try:
-            return bytes(self._stream.process(data, output_buffer_limit=max_length))
+            output = self._stream.process(data, output_buffer_limit=max_length)
+        except self._fault:
+            return self._up_to_its_end(data, max_length)
+        self._taken += data
+        return bytes(output)
+
+    def _up_to_its_end(self, data: bytes, max_length: int) -> bytes:
+        """The library takes bytes after the end for damage, and does not say where the end is."""
+        self._stream, output = self._start(), bytearray()
+        try:
+            self._stream.process(self._taken)
+            for at in range(len(data)):
+                if self.eof or len(output) >= max_length:
+                    break
+                output += self._stream.process(
+                    data[at : at + 1], output_buffer_limit=max_length - len(output)
+                )
         except self._fault as error:
             raise Damaged from error
+        return bytes(output)
 
 
 def _inflater(start: bytes) -> _Member:
@@ -90,7 +129,7 @@ def _zstd() -> Decoder:
         from compression import zstd
     else:
         from backports import zstd
-    return _Members(lambda start: zstd.ZstdDecompressor(), zstd.ZstdError)
+    return _Members(lambda start: zstd.ZstdDecompressor(), _ZSTD, zstd.ZstdError)
 
 
 def decoder_for(content_encoding: str) -> Decoder:
@@ -100,7 +139,7 @@ def decoder_for(content_encoding: str) -> Decoder:
             # Browsers also ignore a label that names no coding, such as "utf-8" or "none".
             return _Identity()
         case ["gzip" | "x-gzip" | "deflate"]:
-            return _Members(_inflater, zlib.error)
+            return _Members(_inflater, _GZIP, zlib.error)
         case ["br"]:
             return _Brotli()
         case ["zstd"]:

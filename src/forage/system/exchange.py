@@ -26,7 +26,7 @@ class Outgoing:
     browser: bool = False
     max_bytes: Cap = TEXT_LIMIT
     on_chunk: Callable[[bytes], None] | None = None
-    # Some sites set a cookie and redirect. These last for that chain of redirects only.
+    # Some sites set a cookie and redirect. These last for that chain only, unless the caller keeps them.
     cookies: list[bytes] = field(default_factory=list, repr=False)
 
 
@@ -52,6 +52,9 @@ class Incoming:
         self._header_bytes += len(raw)
         if self._header_bytes > HEADERS_LIMIT:
             raise self._too_large(HEADERS_LIMIT)
+        if raw.lower().startswith((b"location:", b"refresh:")):
+            # An address is bytes, in whatever encoding its server likes, and must go back as the same ones.
+            raw = re.sub(rb"[\x80-\xff]", lambda byte: b"%%%02X" % byte[0][0], raw)
         line = raw.decode(errors="replace").strip()
         # Only an interim reply is followed by another status. Later, such a line is just an odd header.
         if self.status < 200 and (status := re.match(r"HTTP/\S+\s+([0-9]{3})", line)):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from forage.core import ForageError, Kind, Reply, one_line
+from forage.core.http import wait_hint
 
 _QUOTED_CHARS = 200
 
@@ -19,13 +20,9 @@ def status_error(reply: Reply, *, credential: str, is_api: bool) -> ForageError:
         # With no key sent there is nothing for the user to correct, so a fallback chain goes on.
         kind, hint = "blocked", "It refuses this client or needs a login. Try another source."
     elif status in (402, 429):
-        wait = reply.retry_after
-        kind, hint = (
-            "quota",
-            f"Try again in {wait:.0f} s." if wait else "Try again later, or use another source.",
-        )
+        kind, hint = "quota", wait_hint(reply.retry_after, "Try again later, or use another source.")
     elif status in (408, 425) or status >= 500:
-        kind, hint = "transient", "Try again shortly."
+        kind, hint = "transient", wait_hint(reply.retry_after, "Try again shortly.")
     elif status in (404, 410) and not is_api:
         kind, hint = "not_found", "Check the URL, or search for the page's new address."
     elif status >= 400:

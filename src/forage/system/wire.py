@@ -81,8 +81,8 @@ class Wire:
                 if faults:
                     raise faults.pop() from None
                 raise
-            if incoming.is_redirect:
-                request.cookies = cast("list[bytes]", curl.getinfo(CurlInfo.COOKIELIST))
+            if "set-cookie" in incoming.headers:
+                request.cookies[:] = cast("list[bytes]", curl.getinfo(CurlInfo.COOKIELIST))
         incoming.finish()
         return incoming
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from forage.core import Context, ForageError, Hit, Kind, Reply, Secret, one_line
+from forage.core.http import wait_hint
 
 Classify = Callable[[Reply], ForageError | None]
 
@@ -58,13 +59,13 @@ def needs_key(reply: Reply, key: Secret) -> ForageError | None:
 
 def used_up(reply: Reply, hint: str, wait: float | None = None) -> ForageError:
     """In our own words, since some services' text urges an agent to pay."""
-    asked = reply.retry_after
+    wait = wait if reply.retry_after is None else reply.retry_after
     status = "" if reply.status == 200 else f" (HTTP {reply.status})"
     return ForageError(
         "quota",
         f"{reply.service} has reached its rate limit or quota{status}.",
-        hint=hint,
-        retry_after=wait if asked is None else asked,
+        hint=f"{wait_hint(wait, '')} {hint}".strip(),
+        retry_after=wait,
     )
 
 
@@ -75,7 +76,9 @@ def failed_inside_200(reply: Reply, code: Any, said: Any) -> ForageError:
     return ForageError(
         kind,
         f"{reply.service} reported an error: {detail or 'no reason given'}",
-        hint="Check its API key." if kind == "auth" else "Try again later, or another backend.",
+        hint="Check its API key."
+        if kind == "auth"
+        else wait_hint(reply.retry_after, "Try again later, or another backend."),
         retry_after=reply.retry_after,
     )
 

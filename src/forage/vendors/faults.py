@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from forage.core import ForageError, Kind, Reply, one_line
+from forage.core.http import wait_hint
 from forage.vendors import api
 from forage.vendors.connection import Connection
 
@@ -74,10 +75,11 @@ class Faults:
         hint = connection.remedy if kind == "auth" else _HINTS.get(kind, TRY_AGAIN)
         if status == 426:
             hint = "The service wants a newer client. Update forage, or use another backend."
+        wait = retry_after or _wait(fields)
+        if wait and kind in ("quota", "transient"):
+            hint = f"{wait_hint(wait, '')} Or use another backend."
         unknown_model = kind == "bad_request" and "model" in words
-        return (UnknownModel if unknown_model else ForageError)(
-            kind, message, hint, retry_after or _wait(fields)
-        )
+        return (UnknownModel if unknown_model else ForageError)(kind, message, hint, wait)
 
 
 def no_search(label: str) -> ForageError:

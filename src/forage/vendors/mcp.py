@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from forage.core import Context, ForageError, Kind, Reply, one_line
+from forage.core.http import wait_hint
 from forage.vendors.api import Classify
 
 ACCEPT = "application/json, text/event-stream"
@@ -67,6 +68,8 @@ def _failure(reply: Reply, said: str, *, invalid: bool = False) -> ForageError:
     return ForageError(
         kind,
         f"{reply.service} reported an error: {one_line(said, 200)}",
-        hint="Change the request." if kind == "bad_request" else "Try again later.",
+        hint="Change the request."
+        if kind == "bad_request"
+        else wait_hint(reply.retry_after, "Try again later."),
         retry_after=reply.retry_after,
     )
