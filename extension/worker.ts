@@ -154,6 +154,8 @@ export class Worker {
   private connection?: Connection;
   private finding?: Promise<string>;
   private lifetime = new AbortController();
+  /** The build's last step, for a call that joins it. */
+  private step?: string;
   private readonly waiting = new Set<Handlers>();
 
   get running(): boolean {
@@ -184,9 +186,10 @@ export class Worker {
     if (this.connection?.alive) return this.connection;
     const { signal } = this.lifetime;
     this.waiting.add(handlers);
+    if (this.step) handlers.progress?.({ text: this.step });
     try {
       this.finding ??= this.findPython(signal).finally(() => {
-        this.finding = undefined;
+        this.finding = this.step = undefined;
       });
       const python = await this.finding;
       signal.throwIfAborted();
@@ -201,6 +204,7 @@ export class Worker {
     if (process.env.FORAGE_PYTHON) return process.env.FORAGE_PYTHON;
     const { readyPython } = await import("./environment.ts");
     return readyPython(signal, (text) => {
+      this.step = text;
       for (const handlers of this.waiting) handlers.progress?.({ text });
     });
   }
