@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -104,7 +104,7 @@ async def run(
         ) from None
 
     try:
-        with _if_we_are_killed('kill -s KILL -- "-$1"', str(process.get_pid())):
+        with ends_with_us(process.get_pid()):
             if isinstance(pipe := process.get_pipe_transport(0), asyncio.WriteTransport):
                 pipe.write(stdin or b"")
                 pipe.write_eof()
@@ -156,13 +156,25 @@ async def _start(
 
 
 def _end_group(process: asyncio.SubprocessTransport) -> None:
+    # Windows may have given the id of a finished process to another.
+    if sys.platform != "win32" or process.get_returncode() is None:
+        end_group(process.get_pid())
+
+
+def end_group(pid: int) -> None:
+    """Kill a child that was started with `start_new_session`, and its descendants."""
     with suppress(OSError):
-        if sys.platform != "win32":
-            os.killpg(process.get_pid(), signal.SIGKILL)
-        elif process.get_returncode() is None:
+        if sys.platform == "win32":
             # By its whole path: Windows would look in the working folder first.
             taskkill = Path(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", "taskkill.exe")
-            subprocess.run([taskkill, "/F", "/T", "/PID", str(process.get_pid())], capture_output=True)
+            subprocess.run([taskkill, "/F", "/T", "/PID", str(pid)], capture_output=True)
+        else:
+            os.killpg(pid, signal.SIGKILL)
+
+
+def ends_with_us(pid: int) -> AbstractContextManager[None]:
+    """While this is open, a child started with `start_new_session` dies with forage, descendants and all."""
+    return _if_we_are_killed('kill -s KILL -- "-$1"', str(pid))
 
 
 @contextmanager

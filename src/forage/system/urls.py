@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-import ada_url
+from upa_url import URL  # type: ignore[import-untyped]
 
 from forage.core import ForageError, one_line
 
 LONGEST_URL = 8192
+# The parser's word for a bad URL, and for text with a lone surrogate.
+_INVALID = (RuntimeError, TypeError)
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,8 @@ def parse_url(text: str, base: str | None = None) -> Url:
     if len(text) > LONGEST_URL:
         raise ForageError("bad_request", f"The URL is over {LONGEST_URL:,} characters.", "Use a shorter one.")
     try:
-        url = ada_url.URL(text, base)
-    except ValueError:
+        url = URL(text, base)
+    except _INVALID:
         # Whatever precedes an @ may be a password.
         shown = one_line(text.rpartition("@")[2], 120)
         raise ForageError(
@@ -54,6 +56,14 @@ def parse_url(text: str, base: str | None = None) -> Url:
         origin=url.origin,
         fragment=url.hash.removeprefix("#"),
     )
+
+
+def join_url(base: str, target: str) -> str | None:
+    """Where a link to `target` leads from `base`, with any scheme and its fragment. None if nowhere."""
+    try:
+        return str(URL(target, base).href)
+    except _INVALID:
+        return None
 
 
 def rebase(url: str, origin: str, base: str) -> str:
