@@ -46,10 +46,10 @@ class Runtime:
     def config_path(self) -> Path:
         return self._config_path or user_config_path(os.environ)
 
-    def call(self, caller: Caller | None = None) -> Call:
+    def call(self, caller: Caller | None = None, reading: type[Config] = Config) -> Call:
         """Reads the config afresh, so that a change applies at once. Raises `config` on a mistake in it."""
         caller = caller or Caller()
-        config = Config(SCHEMA, self.config_path, cwd=caller.cwd, trusted=caller.trusted, env=os.environ)
+        config = reading(SCHEMA, self.config_path, cwd=caller.cwd, trusted=caller.trusted, env=os.environ)
         return Call(self._shared, caller, config)
 
     async def aclose(self) -> None:
