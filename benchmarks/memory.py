@@ -41,8 +41,10 @@ async def report_store(folder: Path, questions: list[str]) -> None:
 
     async def cost(question: str) -> float:
         start = time.process_time()
-        assert (await read(runtime.call(Caller()), focus=question)).text
-        return 1000 * (time.process_time() - start)
+        found = await read(runtime.call(Caller()), focus=question)
+        spent = 1000 * (time.process_time() - start)
+        assert found.id and "\n[line" in found.text, f"no stored page was quoted for {question!r}"
+        return spent
 
     def add(number: int) -> None:
         text = f"# Page {number}\n\n{chance.choice(texts)}"
@@ -52,7 +54,6 @@ async def report_store(folder: Path, questions: list[str]) -> None:
     for before, size in zip((0, *SIZES), SIZES, strict=False):
         for number in range(before, size):
             add(number)
-        await asyncio.sleep(2.1)  # Until then, the index does not trust the folder's time.
         indexing = await cost("first")
         costs = [await cost(question) for question in questions]
         after_fetch = []

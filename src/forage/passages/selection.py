@@ -13,10 +13,10 @@ from forage.passages.words import fold, visible
 # A passage is shown when it scores this share of the best. The share rises with how much of the question
 # the best one holds, since the answer is then known, and with how much has been shown already.
 _WEAKEST = 0.2
-_WHEN_ANSWERED = 0.4
-_DOUBTFUL_COVERAGE = 0.6
-_FREE_CHARS = 2000
-_RISE_PER_THOUSAND = 0.1
+_WHEN_ANSWERED = 0.5
+_DOUBTFUL_COVERAGE = 0.7
+_FREE_CHARS = 800
+_RISE_PER_THOUSAND = 0.13
 _POOR_COVERAGE = 0.3
 _MENTIONED = 0.35
 _MAX_MENTIONS = 4
@@ -94,7 +94,9 @@ def select(
             cost = _cost(partmap, option, chosen.get(at - 1), chosen.get(at + 1), label_cost)
             if cost > room - spent and not chosen and not option.lead:
                 cost = len(option.text(partmap)) + label_cost(option)  # Its header is too long to bring.
-            if cost <= room - spent:
+            # The longer a passage, the better it must be.
+            worth_it = not chosen or score[at] >= best * _floor(ranking, spent + cost // 2)
+            if worth_it and cost <= room - spent:
                 key = (option.text(partmap), option.heading.title if option.heading else "")
                 if key in texts or (seen and seen.has(key[0])):
                     # A copy keeps its share, or a mirror would answer with its weakest passages.
@@ -112,9 +114,9 @@ def select(
 
 
 def _floor(ranking: Ranking, spent: int) -> float:
-    answered = max(0.0, ranking.coverage - _DOUBTFUL_COVERAGE) / (1 - _DOUBTFUL_COVERAGE)
-    rise = _RISE_PER_THOUSAND * max(0, spent - _FREE_CHARS * (1 - answered)) / 1000
-    return _WEAKEST + _WHEN_ANSWERED * answered + rise
+    answered = (ranking.coverage - _DOUBTFUL_COVERAGE) / (1 - _DOUBTFUL_COVERAGE)
+    rise = _RISE_PER_THOUSAND * (spent - _FREE_CHARS) / 1000
+    return _WEAKEST + max(0.0, (_WHEN_ANSWERED - _WEAKEST) * answered, rise)
 
 
 def _elsewhere(others: list[Unit], runs: list[Unit]) -> list[Unit]:

@@ -68,11 +68,13 @@ class Excerpts:
 
     def _path(self, run: Unit, named: bool) -> str:
         heading = run.heading
-        if heading and (named or heading.start == run.start < heading.body):
+        mid_line = bool(run.columns and run.columns[0])
+        opens_here = heading is not None and heading.start == run.start
+        if heading and (named or (opens_here and heading.start < heading.body and not mid_line)):
             heading = heading.parent
         titles = list(heading.path) if heading else []
-        block = self.partmap.block_at(run.start) if run.columns and run.columns[0] else None
-        if block and block.kind == "table" and not (heading and heading.start == run.start):
+        block = self.partmap.block_at(run.start)
+        if mid_line and not opens_here and block and block.kind == "table":
             titles.append(one_line(first_cell(self.partmap.lines[run.start]), 60))
         top = self.partmap.headings[0] if heading and heading.path else None
         if (
