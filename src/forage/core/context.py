@@ -63,6 +63,10 @@ class Context(Protocol):
         """Its value, concealed from all output. Raises `auth`, naming the remedy, when it is not set."""
         ...
 
+    async def credentials(self, url: str) -> dict[str, str]:
+        """The headers that the user's config gives to `url`'s origin. Not for requests that a page makes."""
+        ...
+
     def conceal(self, value: str) -> None:
         """Keep `value` out of every error, record and reply."""
         ...
@@ -76,7 +80,10 @@ class Context(Protocol):
         ...
 
     async def is_public(self, url: str) -> bool:
-        """Whether its host is on the public internet, whatever `network.allow_private` says."""
+        """Whether its host is on the public internet, whatever `network.allow_private` says.
+
+        One that the user gave credentials is not.
+        """
         ...
 
     def which(self, program: Program) -> str | None: ...

@@ -114,6 +114,16 @@ class SectionContext:
             known[key] = asyncio.ensure_future(secrets.resolve(written, key, self._call.config.env))
         return await known[key]
 
+    async def credentials(self, url: str) -> dict[str, str]:
+        headers = {}
+        for section, secret in self._call.config.credentials(parse_url(url).origin):
+            value = headers[secret.name] = await self.section(section).secret(secret)
+            # A page may repeat a token without its scheme, or one cookie of several.
+            for part in value.split(";"):
+                if len(token := part.split("=", 1)[-1].strip().rpartition(" ")[2]) >= 12:
+                    self.conceal(token)
+        return headers
+
     def conceal(self, value: str) -> None:
         self._call.redactor.conceal(value)
 
@@ -125,7 +135,10 @@ class SectionContext:
         return proxy.url if proxy else ""
 
     async def is_public(self, url: str) -> bool:
-        return await self._call.guard.is_public(parse_url(url))
+        parsed = parse_url(url)
+        if any(self._call.config.credentials(o) for o in (parsed.origin, f"https://{parsed.host}")):
+            return False
+        return await self._call.guard.is_public(parsed)
 
     def which(self, program: Program) -> str | None:
         named = self._call.config.get("programs", sections.PROGRAM_PATHS[program.name])
