@@ -68,6 +68,7 @@ async def _follow_forwards(target: Target, ctx: Context) -> tuple[Target, Reply]
 
 async def _get(target: Target, ctx: Context, *, markdown: bool) -> Reply:
     headers = {"Accept": _MARKDOWN_FIRST} if markdown else {}
+    headers |= await ctx.credentials(target.url)
     if known := target.known:
         conditions = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
         headers |= {name: value for name, value in conditions.items() if value and value.isprintable()}
