@@ -20,7 +20,7 @@ _MARKDOWN_FIRST = "text/markdown, text/html;q=0.9, */*;q=0.7"
 _STUB_BYTES = 500
 _FORWARDING_PAGE_BYTES = 4096
 _FORWARDS = 3
-_REFRESH = r"""\s*[0-5]\s*[;,]\s*url\s*=\s*'?([^"'>]+)"""
+_REFRESH = r"""\s*[0-5]\s*(?:[;,]\s*url\s*=\s*'?([^"'>]+)|;?\s*(?:["']|$))"""
 _META_REFRESH = re.compile(r"""<meta(?=[^>]*http-equiv=["']?refresh)[^>]*content=["']""" + _REFRESH, re.I)
 _LOGIN_ADDRESS = re.compile(
     r"(?<![a-z])(?:log[-_]?[io]n|sign[-_]?in|sso|authorize|sessions?/new)(?![a-z])", re.I
@@ -30,14 +30,16 @@ _PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]*\btype=["']?password""", re.I)
 
 
 async def read_page(target: Target, ctx: Context) -> Reading:
-    final, reply = await _follow_forwards(target, ctx)
+    cookies: list[bytes] = []
+    final, reply = await _follow_forwards(target, ctx, cookies)
     if _was_sent_to_log_in(target.url, reply):
         raise NeedsLogin("blocked", f"{reply.service} sent its login page instead.", "Use a public source.")
     reading = await _convert(reply, final, ctx)
     negotiated = reply.media_type in MARKDOWN_TYPES and not re.search(r"\.mdx?(\?|$)", reply.url)
     if negotiated and target.mode == "main" and len(reply.body) < _STUB_BYTES:
         with suppress(ForageError):
-            page = await _convert(await _get(replace(final, known=None), ctx, markdown=False), final, ctx)
+            as_html = await _get(replace(final, known=None), ctx, cookies, markdown=False)
+            page = await _convert(as_html, final, ctx)
             reading = max(reading, replace(page, validators=None), key=lambda r: len(r.document.markdown))
     if final.url != target.url:
         # They would be sent to the forwarding page, whose "not modified" says nothing about this one.
@@ -52,12 +54,18 @@ async def read_page(target: Target, ctx: Context) -> Reading:
     return reading
 
 
-async def _follow_forwards(target: Target, ctx: Context) -> tuple[Target, Reply]:
+async def _follow_forwards(target: Target, ctx: Context, cookies: list[bytes]) -> tuple[Target, Reply]:
+    may_reload = True
     for _ in range(_FORWARDS + 1):
         # A site's Markdown is its main content, so the other modes ask for the page itself.
-        reply = await _get(target, ctx, markdown=target.mode == "main")
+        reply = await _get(target, ctx, cookies, markdown=target.mode == "main")
         if target.mode == "raw" or not (address := _forwards_to(reply)):
             return target, reply
+        if address.href == reply.url:
+            # A check that cookies work reloads once; a status page would reload for ever.
+            if not (may_reload and "set-cookie" in reply.headers):
+                return target, reply
+            may_reload = False
         target = replace(target, url=address.href, fragment=address.fragment, known=None)
     raise ForageError(
         "bad_reply",
@@ -66,17 +74,22 @@ async def _follow_forwards(target: Target, ctx: Context) -> tuple[Target, Reply]
     )
 
 
-async def _get(target: Target, ctx: Context, *, markdown: bool) -> Reply:
+async def _get(target: Target, ctx: Context, cookies: list[bytes], *, markdown: bool) -> Reply:
     headers = {"Accept": _MARKDOWN_FIRST} if markdown else {}
     headers |= await ctx.credentials(target.url)
     if known := target.known:
         conditions = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
         headers |= {name: value for name, value in conditions.items() if value and value.isprintable()}
     reply = await ctx.http.get(
-        target.url, headers=headers, browser=True, max_bytes=partial(size_limit, target.url), any_status=True
+        target.url,
+        headers=headers,
+        cookies=cookies,
+        browser=True,
+        max_bytes=partial(size_limit, target.url),
+        any_status=True,
     )
     if reply.status == 406 and markdown:
-        return await _get(target, ctx, markdown=False)
+        return await _get(target, ctx, cookies, markdown=False)
     if reply.status == 304 and target.known:
         raise NotModified
     challenged = "cf-mitigated" in reply.headers or "x-amzn-waf-action" in reply.headers
@@ -96,12 +109,13 @@ def _forwards_to(reply: Reply) -> Url | None:
     match = re.match(_REFRESH, reply.headers.get("refresh", ""), re.I)
     if not match and reply.media_type == "text/html":
         # Inside <noscript> it is a JavaScript wall's way out, not the page's new address.
-        match = _META_REFRESH.search(re.sub(r"(?is)<noscript.*?</noscript|<!--.*?-->", "", reply.text))
+        source = re.sub(rb"(?is)<noscript.*?</noscript|<!--.*?-->", b"", reply.body)
+        if b"refresh" in source.lower():
+            match = _META_REFRESH.search(html.decode_text(source, reply.headers["content-type"], html=True))
     try:
-        address = parse_url(unescape(match[1]), reply.url) if match else None
+        return parse_url(unescape(match[1] or ""), reply.url) if match else None
     except ForageError:
         return None  # Such as a link that opens an app: the page itself is all there is to read.
-    return address if address and address.href != reply.url else None
 
 
 def _was_sent_to_log_in(asked: str, reply: Reply) -> bool:
