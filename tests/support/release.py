@@ -14,7 +14,7 @@ _FILES = ("package.json", "pyproject.toml", "requirements.txt", "README.md", "LI
 
 def copy_of_project(parent):
     folder = parent / "my packages" / "forage"
-    for name in ("extension", "src"):
+    for name in ("extension", "extras", "src"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in _FILES:
         shutil.copy(ROOT / name, folder)

@@ -41,3 +41,6 @@ class Host:
 
     async def models(self, provider: str) -> tuple[Model, ...]:
         return ()
+
+    async def install(self, extra: str) -> None:
+        """Install one of forage's Python extras, if this host manages the environment."""
