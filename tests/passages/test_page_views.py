@@ -143,7 +143,9 @@ def test_a_section_is_found_by_its_heading(name, first):
 
 
 def test_namesakes_are_pointed_out():
-    assert f"at lines {FIRST_LINE + MANUAL.count(chr(10)) - 2}." in ours(show(MANUAL, section="Linux"))
+    reply = show(MANUAL, section="Linux")
+    assert f"[in Install]\n[the same name at lines: {FIRST_LINE + MANUAL.count(chr(10)) - 2} Usage]" in reply
+    assert "1 other part of that name" in ours(reply)
 
 
 def test_a_long_section_pages_to_its_own_end():

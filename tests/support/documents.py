@@ -61,7 +61,8 @@ def ours(reply):
 
 def body_of(reply, url="https://docs.example/page"):
     """The page's text in a reply about a snapshot that has no title."""
-    return fenced(reply)[0].removeprefix(url).removeprefix("\n\n")
+    head = rf"{re.escape(url)}(\n\[(in|the same name) .*)*(\n\n)?"
+    return re.sub(head, "", fenced(reply)[0], count=1)
 
 
 def next_call(reply):

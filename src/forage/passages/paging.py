@@ -42,6 +42,10 @@ def page_from(partmap: PartMap, start: Position, end: int, room: int, *, whole: 
 
 
 def _stop(partmap: PartMap, start: Position, end: int, room: int, whole: int) -> Position:
+    # Empty lines alone are no page.
+    first = min(partmap.next_text(start.line), end)
+    if start.line < first < end and (blank := partmap.size(start.line, first) + 1) < room // 2:
+        return _stop(partmap, Position(first), end, room - blank, whole - blank)
     line = min(end, partmap.reach(start.line, room + start.column))
     if line == end:
         return Position(end)

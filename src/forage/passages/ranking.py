@@ -25,6 +25,7 @@ _LEADERS = 20
 _TOGETHER = 0.4
 # An entry that the question calls by its name gains this many rare words, and its opening half as much again.
 _NAMED = 0.8
+_OTHER_CASE = 0.4
 # The words inside a camelCase name. Its first word is found anyway, as the start of the whole.
 _LATER_HUMPS = re.compile(r"[A-Z](?:(?<=[A-Za-z]{2})[a-z]++|(?<=[a-z].)[A-Z]+(?![a-z]))")
 _SENTENCE_END = re.compile(r"[.?!]\s+|[。？！।؟]|\n\n")
@@ -112,12 +113,22 @@ def rank(partmap: PartMap, units: list[Unit], question: Question) -> Ranking:
     for title in named:
         for order, (at, share) in enumerate(under[title]):
             total[at] += bonus * share * (1.0 if order else 1.5)
+    for title in _other_case(partmap, named):
+        for at, _ in under[title]:
+            total[at] *= _OTHER_CASE
     # A head without what it names would seem to name the passage after it.
     described = [0.0 if partmap.is_head(unit.end - 1) else s for unit, s in zip(units, total, strict=True)]
     total = described if any(described) else total
     best = max(range(len(units)), key=total.__getitem__)
     covered = sum(weight for weight, holders in asked if best in holders)
     return Ranking(total, covered / sum(weight for weight, _ in asked) if asked else 1.0)
+
+
+def _other_case(partmap: PartMap, named: list[int]) -> list[int]:
+    """The options that differ from a named one only by case, as `-N` does from `-n`."""
+    names = {name for at in named for name in partmap.headings[at].part.names if name[:1] == "-"}
+    twins = {name.swapcase() for name in names} - names
+    return [at for at, heading in enumerate(partmap.headings) if twins.intersection(heading.part.names)]
 
 
 def _rarity(holders: int, units: int) -> float:

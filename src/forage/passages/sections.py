@@ -136,7 +136,10 @@ def _by_slug(partmap: PartMap, name: str) -> Section | None:
 
 def _first(sections: Iterable[Section]) -> Section | None:
     found = list(sections)
-    return found[0]._replace(namesakes=tuple(found[1:])) if found else None
+    if not found:
+        return None
+    first = found[0]
+    return first._replace(namesakes=tuple(s for s in found if not first.start <= s.start < first.end))
 
 
 def _among(headings: Iterable[Heading]) -> Section | None:

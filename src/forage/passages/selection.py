@@ -15,9 +15,11 @@ from forage.passages.words import fold, visible
 _WEAKEST = 0.2
 _WHEN_ANSWERED = 0.5
 _DOUBTFUL_COVERAGE = 0.7
-_FREE_CHARS = 800
+_FREE_CHARS = 1500
 _RISE_PER_THOUSAND = 0.13
 _POOR_COVERAGE = 0.3
+# A poor match is a hint at the page's own words, and no more: the poorer, the shorter.
+_POOR_CHARS = (1200, 3600)
 _MENTIONED = 0.35
 _MAX_MENTIONS = 4
 _BARE_LEAD = 60
@@ -78,12 +80,14 @@ def select(
         (at for at in range(len(units)) if score[at] > best * _WEAKEST), key=lambda at: -score[at]
     )
 
+    is_poor = ranking.coverage < _POOR_COVERAGE
+    enough = max(_POOR_CHARS[0], _POOR_CHARS[1] * ranking.coverage / _POOR_COVERAGE) if is_poor else room
     chosen: dict[int, Unit] = {}
     texts: set[tuple[str, str]] = set()
     spent = 0
     for at in ranked:
         unit = units[at]
-        if score[at] < best * _floor(ranking, spent):
+        if spent >= enough or score[at] < best * _floor(ranking, spent):
             break
         # Part of a line is a last resort, for when the best match is in a line that cannot fit.
         if unit.columns and not units[ranked[0]].columns:
@@ -110,7 +114,7 @@ def select(
     if seen:
         seen.add("\n".join(run.text(partmap) for run in runs))
     others = [units[at] for at in ranked if at not in chosen and score[at] >= best * _MENTIONED]
-    return Selection(runs, _elsewhere(others, runs), ranking.coverage < _POOR_COVERAGE)
+    return Selection(runs, _elsewhere(others, runs), is_poor)
 
 
 def _floor(ranking: Ranking, spent: int) -> float:

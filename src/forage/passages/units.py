@@ -10,6 +10,9 @@ from forage.passages.partmap import Block, Heading, PartMap
 _PIECE = 500
 _WHOLE_TEXT = 700
 _WHOLE_TABLE = 1200
+# Longer code is a collection, such as of recipes, rather than one example.
+_WHOLE_CODE = 4000
+_PIECE_OF_CODE = 1000
 # An option's last sentence often limits its first, so an entry of this size is never cut.
 WHOLE_ENTRY = 1000
 _ITEM = re.compile(r"[ \t>]*(?:[-*+]|\d+[.)]) ")
@@ -114,7 +117,8 @@ def _pieces(partmap: PartMap, block: Block, start: int, end: int, limit: int) ->
     heading = partmap.heading_over(start)
     if (start, end) != (block.start, block.end) and block.opening and len(block.opening) < limit // 2:
         limit -= len(block.opening) + len(block.closing) + 2
-    whole = {"text": _WHOLE_TEXT, "table": _WHOLE_TABLE}.get(block.kind, limit)
+    whole = {"text": _WHOLE_TEXT, "table": _WHOLE_TABLE}.get(block.kind, _WHOLE_CODE)
+    piece = _PIECE_OF_CODE if block.kind == "code" else _PIECE
     if partmap.size(start, end) <= min(whole, limit):
         yield Unit(start, end, heading)
         return
@@ -126,7 +130,7 @@ def _pieces(partmap: PartMap, block: Block, start: int, end: int, limit: int) ->
                 yield Unit(start, start + 1, heading, columns)
             start += 1
             continue
-        stop = min(end, max(start + 1, partmap.reach(start, min(_PIECE, limit))))
+        stop = min(end, max(start + 1, partmap.reach(start, min(piece, limit))))
         if stop < end:
             stop = _natural_break(partmap, block, start, stop)
         # Neither a header nor a fence is worth a piece of its own.
@@ -139,8 +143,11 @@ def _pieces(partmap: PartMap, block: Block, start: int, end: int, limit: int) ->
 
 
 def _natural_break(partmap: PartMap, block: Block, start: int, stop: int) -> int:
-    """Prefer to cut before a list item, after a sentence, or after an empty line of code."""
+    """Prefer to cut before a list item, after a sentence, or between the outermost parts of code."""
     lines = partmap.lines
+    if block.kind == "code":
+        gaps = [at for at in range(stop, start + 1, -1) if not lines[at - 1].strip() and lines[at].strip()]
+        return min(gaps, key=lambda at: len(lines[at]) - len(lines[at].lstrip()), default=stop)
     for at in range(stop, (start + stop) // 2, -1):
         before = lines[at - 1].rstrip()
         if not before or (block.kind == "text" and (_ITEM.match(lines[at]) or before.endswith((".", "。")))):

@@ -8,6 +8,7 @@ from forage.passages.finding import contexts, matches
 from forage.passages.partmap import PartMap
 from forage.passages.selection import Seen, Selection, select
 from forage.passages.units import Unit
+from forage.replies.paths import path_of
 from forage.replies.sheet import Sheet
 
 _CUT = ", block cut"
@@ -72,23 +73,11 @@ class Excerpts:
         opens_here = heading is not None and heading.start == run.start
         if heading and (named or (opens_here and heading.start < heading.body and not mid_line)):
             heading = heading.parent
-        titles = list(heading.path) if heading else []
         block = self.partmap.block_at(run.start)
-        if mid_line and not opens_here and block and block.kind == "table":
-            titles.append(one_line(first_cell(self.partmap.lines[run.start]), 60))
-        top = self.partmap.headings[0] if heading and heading.path else None
-        if (
-            top
-            and top.part.kind == "heading"
-            and top.title
-            and (top.start == 0 or (top.part.level == 1 and len(titles) > 1))
-            and top.end == len(self.partmap.lines)
-        ):
-            del titles[0]  # It names the whole page.
-        limit = min(140, self.room // 6)
-        while len(titles) > 1 and len(" > ".join(titles)) > limit:
-            del titles[0]
-        return f": {one_line(' > '.join(titles), limit)}" if titles and limit > 10 else ""
+        in_row = mid_line and not opens_here and block and block.kind == "table"
+        row = one_line(first_cell(self.partmap.lines[run.start]), 60) if in_row else ""
+        path = path_of(self.partmap, heading, min(140, self.room // 6), row)
+        return f": {path}" if path else ""
 
     def _label_cost(self, run: Unit) -> int:
         # A run may grow to a later line, whose number is longer.

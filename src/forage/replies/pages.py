@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 
 from forage.core import ForageError, Snapshot, one_line
 from forage.core.routes import is_route
+from forage.core.text import counted
 from forage.passages.paging import Position, page_from
 from forage.passages.partmap import PartMap
 from forage.passages.sections import Section, find_fragment, find_section
 from forage.replies.budget import fit
 from forage.replies.calls import Calls
 from forage.replies.outline import OUTLINE, full_outline, outline
+from forage.replies.paths import path_of
 from forage.replies.sheet import Sheet
 
 MAX_ARGUMENT = 1000
@@ -19,6 +21,8 @@ MAX_ARGUMENT = 1000
 _USUAL_BUDGET = 12_000
 _LONGEST_OUTLINE = 2500
 _OPENING_WITHOUT_MATCH = 3000
+_LONGEST_PATH = 140
+_MAX_NAMESAKES = 6
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,7 @@ def _render(sheet: Sheet, view: View, budget: int) -> str:
     if start.line >= section.end:
         sheet, section = replace(sheet, section=""), whole
     if not (view.find or view.focus):
+        sheet = _with_path(sheet, start.line, section)
         return _page(sheet, start, section.end, budget, with_outline=not (view.line or view.column))
 
     from forage.replies.excerpts import find_view, focus_view
@@ -103,8 +108,7 @@ def _scope(sheet: Sheet, view: View) -> tuple[Sheet, Section | None]:
             return sheet, None
         wanted = view.line - sheet.snapshot.first_line
         if section.namesakes and not view.line:
-            lines = ", ".join(str(sheet.number(other.start)) for other in section.namesakes[:8])
-            sheet = sheet.noting(f"Others match too, at lines {lines}.")
+            sheet = _with_namesakes(sheet, section)
         # A line in a later section of the same name means that one.
         elif own := next((other for other in section.namesakes if other.start <= wanted < other.end), None):
             section = own
@@ -116,6 +120,28 @@ def _scope(sheet: Sheet, view: View) -> tuple[Sheet, Section | None]:
         if not is_route(fragment):
             sheet = sheet.noting(f"The page has no #{one_line(fragment, 60)}, so it is shown from the top.")
     return sheet, Section(0, len(partmap.lines))
+
+
+def _with_path(sheet: Sheet, line: int, section: Section) -> Sheet:
+    """An entry's name alone may mean little: `-n` is an option of many commands on one page."""
+    entry = sheet.partmap.entry_over(line)
+    if not (line and (entry or section.namesakes)):
+        return sheet
+    own = entry or sheet.partmap.heading_over(line)
+    named = own and (own.start == line < own.body or sheet.partmap.parted_from(line) is own)
+    path = path_of(sheet.partmap, own.parent if own and named else own, _LONGEST_PATH)
+    return replace(sheet, bearings=(f"[in {path}]", *sheet.bearings)) if path else sheet
+
+
+def _with_namesakes(sheet: Sheet, section: Section) -> Sheet:
+    places = []
+    for other in section.namesakes[:_MAX_NAMESAKES]:
+        own = sheet.partmap.heading_over(other.start)
+        outer = own.parent if own and own.start == other.start else own
+        places.append(f"{sheet.number(other.start)} {path_of(sheet.partmap, outer, 50)}".strip())
+    others = counted(len(section.namesakes), "other part")
+    sheet = sheet.noting(f'{others} of that name; choose by `line`, or by a path such as "Outer > name".')
+    return replace(sheet, bearings=(f"[the same name at lines: {'; '.join(places)}]",))
 
 
 def _start(sheet: Sheet, view: View, section: Section) -> Position:

@@ -30,13 +30,17 @@ class Frame:
 
 @dataclass(frozen=True)
 class Sheet:
-    """`section` is the argument that keeps the next call inside the section being read."""
+    """`section` is the argument that keeps the next call inside the section being read.
+
+    `bearings` are rows of the page's own titles that say where the text stands.
+    """
 
     snapshot: Snapshot
     partmap: PartMap
     calls: Calls
     notes: Sequence[str] = ()
     section: str = ""
+    bearings: Sequence[str] = ()
 
     def noting(self, note: str) -> "Sheet":
         return replace(self, notes=(note, *self.notes))
@@ -84,7 +88,7 @@ class Sheet:
             opening = document.markdown[:_BYLINE_CHARS] if start == 0 else ""
             facts = (fact for fact in (document.author, document.date) if fact and fact not in opening)
             rows.append(", ".join(one_line(fact, 80) for fact in facts))
-        return rows
+        return [*rows, *self.bearings]
 
     def _notes(self, start: int) -> list[str]:
         notes = [*self.notes, *self.snapshot.document.notes]

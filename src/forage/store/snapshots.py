@@ -55,12 +55,12 @@ def write(folders: Folders, url: str, variant: str, reading: Reading) -> Snapsho
     same_lines = markdown.count("\n") == document.markdown.removesuffix("\n").count("\n")
     maps.write(folders, id, document.parts if same_lines else None)
     if not intact:
-        text = f"{_front_matter(url, reading)}{markdown}\n"
+        text = f"{front_matter(url, reading)}{markdown}\n"
         folders.put(page_path(folders, id), text.encode(), replace=stored is not None)
     return read(folders, id)
 
 
-def _front_matter(url: str, reading: Reading) -> str:
+def front_matter(url: str, reading: Reading) -> str:
     document = reading.document
     fields = {
         "url": url,

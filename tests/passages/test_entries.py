@@ -1,0 +1,146 @@
+"""An entry is never parted from its name, and a focus stops when it has the answer."""
+
+import re
+import runpy
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import forage
+from forage.core import Document
+from forage.core.parts import Part
+from tests.passages.test_page_views import show, walk
+from tests.support.documents import body_of, fenced, ours, snapshot_of
+
+FILLER = "This goes on for a while, and then it stops."
+
+
+def option(names, *paragraphs):
+    terms = "".join(f"<dt>{name}</dt>" for name in names.split(", "))
+    return f"{terms}<dd>{''.join(f'<p>{text}</p>' for text in paragraphs)}</dd>"
+
+
+def page(body):
+    document = forage.extract(f"<main><h1>Tool</h1>{body}</main>", mode="full")
+    return snapshot_of(document.markdown, anchors=document.anchors, parts=document.parts)
+
+
+MANUAL = page(
+    "<h2>Options</h2><dl>"
+    + option("-n, --dry-run", "Shows what would be removed.")
+    + option("-N", "Numbers every line of the output.")
+    + option("--force", *[FILLER * 5] * 6, "Locked files are deleted as well.")
+    + option(
+        "--cleanup=&lt;mode&gt;", "Tidies the message.", f"<dl>{option('strip', 'Drops comments.')}</dl>"
+    )
+    + "".join(option(f"--spare-{n}", f"{FILLER} Output is kept.") for n in range(60))
+    + "</dl><h2>Limits</h2><table><tr><th>Key</th><th>Meaning</th></tr>"
+    + "".join(f"<tr><td>limit_{n}</td><td>{FILLER}</td></tr>" for n in range(40))
+    + "</table><ul><li><code>retries</code>: how often to try<ul><li>at most 9</li></ul>"
+    + "</li><li>More.</li></ul>"
+)
+
+
+def test_a_focus_gives_the_option_under_its_name_and_nothing_else():
+    body = body_of(show(MANUAL, 12_000, focus="show what would be removed"))
+    assert re.fullmatch(r"\[lines .*: Options\]\n- \*\*-n\*\*\n- \*\*--dry-run\*\*\n\n  Shows [^\n]*", body)
+
+
+def test_a_passage_from_deep_in_an_entry_starts_with_its_name():
+    for view in ({"focus": "locked files deleted"}, {"find": "Locked files"}):
+        assert re.match(r"\[.*: Options\]\n- \*\*--force\*\*\n\[…\]\n", body_of(show(MANUAL, 3000, **view)))
+
+
+def test_the_python_focus_reads_a_documents_map():
+    document = Document(
+        "quiet\n\n" + f"{FILLER * 9}\n\n" * 4 + "Zebra.", parts=(Part("entry", 1, 2, 11, ("q",)),)
+    )
+    assert [(p.text, p.headings) for p in forage.focus(document, "zebra")] == [
+        ("quiet", ("q",)),
+        ("Zebra.", ("q",)),
+    ]
+
+
+@pytest.mark.parametrize(("asked", "said"), [("-n", "Shows what"), ("what does -N do?", "Numbers every")])
+def test_a_name_in_the_focus_means_that_entry(asked, said):
+    assert said in body_of(show(MANUAL, focus=asked)).split("\n\n[")[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "ending"),
+    [
+        ("-n", "removed."),
+        ("-N", "output."),
+        ("`--dry-run`", "removed."),
+        ("--cleanup=strip", "Drops comments."),
+        ("--cleanup > strip", "Drops comments."),
+        ("limit_7", f"|\n| limit_7 | {FILLER} |"),
+        ("retries", "how often to try\n  - at most 9"),
+    ],
+)
+def test_a_section_is_found_by_an_entrys_name(name, ending):
+    body = body_of(show(MANUAL, section=name))
+    assert body.replace("\\", "").endswith(ending)
+    assert len(body) < 150
+
+
+def test_an_inner_entry_is_shown_under_its_path():
+    assert "[in Options > --cleanup]" in show(MANUAL, section="strip")
+
+
+def test_part_of_an_options_name_does_not_pass_for_the_option():
+    reply = show(MANUAL, section="--dry")
+    assert 'No section "--dry".' in ours(reply)
+    assert "--dry-run" in body_of(reply)
+
+
+def test_the_whole_outline_names_every_entry():
+    listed = "\n".join(fenced(reply)[0] for _, reply in walk(MANUAL, 600, section="outline"))
+    assert all(re.search(rf"--spare-{n}\b", listed) for n in range(60))
+    assert "-n, --dry-run; -N" in listed
+
+
+@given(st.integers(600, 2500))
+@settings(max_examples=15)
+def test_no_page_ends_with_a_name_or_begins_without_one(budget):
+    for _, reply in walk(MANUAL, budget, section="Options"):
+        lines = body_of(reply).strip().split("\n")
+        assert lines[0].startswith(("- **", "## "))
+        assert not lines[-1].lstrip().startswith("- **")
+
+
+def test_equal_matches_stop_well_short_of_the_budget_and_the_rest_are_pointed_at():
+    many = page(
+        "<dl>" + "".join(option(f"--spare-{n}", f"{FILLER * 4} Output.") for n in range(99)) + "</dl>"
+    )
+    reply = show(many, 40_000, focus="output")
+    assert len(reply) < 9000
+    assert re.search(r"\[weaker matches at lines: \d+ --spare-\d+; ", reply)
+
+
+def test_a_poor_match_says_so_and_is_short():
+    reply = show(MANUAL, 12_000, focus="kubernetes ingress controller output")
+    assert "Nothing matches well" in ours(reply)
+    assert len(reply) < 2000
+
+
+def test_one_recipe_is_taken_whole_from_a_long_listing():
+    recipes = [f"def recipe_{n}():\n    start()\n\n" + "    step()\n" * 20 for n in range(40)]
+    recipes[25] = recipes[25].replace("start", "zebra")
+    reply = show("```py\n" + "\n".join(recipes) + "```", 12_000, focus="zebra")
+    assert recipes[25] in reply
+    assert "block cut" in reply
+    assert len(reply) < 2500
+
+
+def test_part_of_a_long_row_is_labelled_by_its_first_cell():
+    table = f"| Key | Meaning |\n|---|---|\n| `shared_buffers` | {FILLER * 60} Zebra. |"
+    assert "shared_buffers]" in show(table, 1200, focus="zebra")
+
+
+def test_entries_of_real_manuals(shared, home):
+    scores = runpy.run_path(str(shared / "score.py"))["score_entries"](shared / "entries")
+    assert min(scores["own_name"], scores["section"], scores["anchor"]) >= 0.99
+    assert scores["no_stray_name"] >= 0.98
+    assert scores["median_chars"] <= 1200
