@@ -150,7 +150,7 @@ def test_namesakes_are_pointed_out():
 
 def test_a_long_section_pages_to_its_own_end():
     pages = [body_of(reply) for _, reply in walk(f"## A\n\n{TEXT}\n\n## B\n\nNo.", 800, section="A")]
-    assert "\n".join(pages) == f"## A\n\n{TEXT}\n"
+    assert "\n".join(pages) == f"## A\n\n{TEXT}"
 
 
 def test_a_fragment_follows_the_pages_own_ids_before_slugs():

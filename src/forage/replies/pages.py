@@ -64,6 +64,8 @@ def _render(sheet: Sheet, view: View, budget: int) -> str:
     sheet, section = _scope(sheet, view)
     if section is None:
         return _no_section(sheet, view, budget)
+    while sheet.section and section.end > section.start + 1 and not sheet.partmap.lines[section.end - 1]:
+        section = section._replace(end=section.end - 1)
     start = _start(sheet, view, section)
     if start.line >= section.end:
         sheet, section = replace(sheet, section=""), whole
@@ -184,7 +186,7 @@ def _page(sheet: Sheet, start: Position, end: int, budget: int, *, with_outline:
         onward = onward or f"The other {rest:,} characters were left out; ask again with `focus`."
     elif partmap.next_text(end) < total:
         summary += ", to the section's end."
-        onward = replace(sheet, section="").onward("After it", line=sheet.number(end))
+        onward = replace(sheet, section="").onward("After it", line=sheet.number(partmap.next_text(end)))
     else:
         summary, onward = summary + (", complete." if start == Position(0) else ", to the end."), ""
     return frame.around(page.before + page.text + page.after, summary, onward, outline=contents)
