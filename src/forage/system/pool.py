@@ -81,7 +81,7 @@ class _Child:
                 "missing_tool", f"Python could not be started: {error.strerror}.", "Check that it runs."
             ) from None
         # An idle child ends when its input closes, but a busy one would not notice.
-        self._ties.enter_context(processes._if_we_are_killed('kill -s KILL -- "-$1"', str(process.pid)))
+        self._ties.enter_context(processes.ends_with_us(process.pid))
         return process
 
     def end(self) -> None:
