@@ -58,7 +58,7 @@ SITES = {
         "/ranks/v0/item/1.json": {"kids": [2]},
     },
     WALLED: {
-        f"/jina/{WALLED}": {
+        "/jina/": {
             "code": 200,
             "data": {"title": "T", "url": WALLED, "content": TEXT, "warning": ""},
         }

@@ -7,7 +7,8 @@ from forage.core import ForageError
 from forage.readers.remote import catalog
 
 URL = "http://app.example.com/docs"
-JINA = f"/jina/{URL}"
+JINA = "/jina/"
+MAYBE_CAPTCHA = "This page maybe requiring CAPTCHA, please make sure you are authorized"
 SHELL = '<title>App</title><div id="root"></div><script src="/app.js"></script>'
 PAGE = "# Guide\n\n" + "Widgets spin when they are told to. " * 5 + "\n\n```py\n\tspin()\n```"
 
@@ -76,7 +77,9 @@ async def test_jina_is_the_default_and_shares_the_backends_key(sites, monkeypatc
     ("answer", "said"),
     [
         ((jina(warning="Target URL returned error 404: Not Found"),), "HTTP 404"),
-        ((jina(warning="This page maybe requiring CAPTCHA"),), "CAPTCHA"),
+        ((jina("", warning=MAYBE_CAPTCHA),), "CAPTCHA"),
+        ((jina("Bitte bestätigen Sie, dass Sie kein Roboter sind. " * 3, warning=MAYBE_CAPTCHA),), "CAPTCHA"),
+        ((jina("当前环境异常，完成验证后即可继续访问。" * 6, warning=MAYBE_CAPTCHA),), "CAPTCHA"),
         (
             (f"Title: A\n\nWarning: Target URL returned error 403: Forbidden\n\nMarkdown Content:\n{PAGE}",),
             "403",
@@ -102,6 +105,20 @@ async def test_failure_that_looks_like_success_leaves_the_original_error(sites, 
     message = await blocked(sites)
     assert "script shell" in message
     assert said in message
+
+
+async def test_short_page_that_only_embeds_a_captcha_is_kept_with_a_note(sites):
+    sites.reply(JINA, jina(warning=MAYBE_CAPTCHA))
+    page = await sites.fetch(URL)
+    assert page.markdown == PAGE and "carries a CAPTCHA" in page.text
+
+
+async def test_jina_gets_the_address_with_its_escapes(sites):
+    url = f"{URL}?path=a%2Fb&lang=c%23&q=x%26y+z"
+    sites.reply(JINA, jina())
+    await sites.fetch(url)
+    [sent] = sites.asked("/jina")
+    assert (sent.method, sent.target, parse_qs(sent.body.decode())) == ("POST", JINA, {"url": [url]})
 
 
 async def test_article_about_walls_is_not_one(sites):

@@ -12,6 +12,11 @@ _KEY_HINT = f"A key lifts this: {remedies.command('set', 'backends.jina.api_key'
 _WINDOW = 60.0
 _REQUESTS_WITHOUT_KEY = 20
 _REQUESTS_WITH_KEY = 500
+_ASKS_FOR_PROOF = re.compile(
+    r"captcha|\b(?:ro)?bots?\b|robô|roboter|\bhuma(?:n|in|no)\b|\bmensch\b|\bv[eé]rifi|security check"
+    r"|unusual (?:traffic|activity)|press (?:and|&) hold|验证|驗證|ロボット|認証|로봇|보안 ?문자|робот|капч",
+    re.I,
+)
 
 
 async def read(target: Target, ctx: Context) -> Reading:
@@ -31,11 +36,9 @@ async def read(target: Target, ctx: Context) -> Reading:
         return _refusal(reply, keyed)
 
     _take_turn(ctx, keyed)
-    if target.fragment:
-        form = {"url": f"{target.url}#{target.fragment}"}
-        reply = await ctx.http.post("https://r.jina.ai/", form=form, headers=headers, classify=classify)
-    else:
-        reply = await ctx.http.get(f"https://r.jina.ai/{target.url}", headers=headers, classify=classify)
+    # Jina decodes an address in the path, so that `%2F`, `%23` or `%26` there would name another page.
+    form = {"url": f"{target.url}#{target.fragment}" if target.fragment else target.url}
+    reply = await ctx.http.post("https://r.jina.ai/", form=form, headers=headers, classify=classify)
     return await ctx.offload(reply.parse, _parse)
 
 
@@ -97,16 +100,17 @@ def _reading(data: Any) -> Reading:
     warning = data.get("warning") or ""
     if status := re.search(r"Target URL returned error (\d{3})", warning):
         raise site_error(int(status[1]))
+    title, content = field(data.get("title")), data["content"].strip("\r\n")
+    notes = []
+    # Jina says this of any short page with "captcha" in its source, such as one with a contact form.
     if "requiring CAPTCHA" in warning:
-        raise ForageError("blocked", "It met a CAPTCHA.")
-    partial = "not yet fully loaded" in warning
-    document = Document(
-        data["content"].strip("\r\n"),
-        title=field(data.get("title")),
-        date=field(data.get("publishedTime")),
-        notes=("The page had not finished loading, so its text may be partial.",) if partial else (),
-    )
-    return Reading(document, url=data.get("url") or "", reusable=not partial)
+        if not content.strip() or _ASKS_FOR_PROOF.search(f"{title} {content}"):
+            raise ForageError("blocked", "It met a CAPTCHA.")
+        notes.append("The page is short and carries a CAPTCHA, which may hide more of it.")
+    if "not yet fully loaded" in warning:
+        notes.append("The page had not finished loading, so its text may be partial.")
+    document = Document(content, title=title, date=field(data.get("publishedTime")), notes=tuple(notes))
+    return Reading(document, url=data.get("url") or "", reusable=not notes)
 
 
 READER = RemoteReader(label="Jina Reader", section="backends.jina", read=read)
