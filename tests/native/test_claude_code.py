@@ -9,6 +9,7 @@ import pytest
 from forage.core import ForageError, Model, Target
 from forage.readers.remote.claude import READER
 from forage.service.searching import route, search
+from forage.vendors.claude import _other_accounts
 from tests.support.native import FakeHost
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in needs a #! line")
@@ -47,6 +48,7 @@ def claude(configure, tmp_path):
 
 async def test_the_query_reaches_it_only_as_text_on_stdin(claude, call, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-ant-api-key")
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "a-gateways-token")
     monkeypatch.setenv("CLAUDECODE", "1")
     recorded = claude(FOUND, DONE)
     query = '/init --tools=Bash @notes.txt "$(quoted)" 超时'
@@ -59,11 +61,28 @@ async def test_the_query_reaches_it_only_as_text_on_stdin(claude, call, monkeypa
     assert message["client_composed"] is True
     assert message["message"]["content"].endswith(f"Query: {query}")
     assert not any(word in json.dumps([seen["args"], seen["env"]]) for word in ("notes.txt", "docs.example"))
-    assert not {"ANTHROPIC_API_KEY", "CLAUDECODE"} & set(seen["env"])
+    assert not {"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDECODE"} & set(seen["env"])
     assert seen["env"]["ENABLE_CLAUDEAI_MCP_SERVERS"] == "0"
     assert seen["env"]["CLAUDE_CODE_DISABLE_ATTACHMENTS"] == "1"
     assert seen["files"] == []
     assert not Path(seen["cwd"]).exists()
+
+
+@pytest.mark.parametrize(
+    ("exported", "kept"),
+    [
+        (["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "ANTHROPIC_DEFAULT_HAIKU_MODEL"], []),
+        (["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"], []),
+        (
+            ["CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL"],
+            ["CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL"],
+        ),
+    ],
+)
+def test_nothing_but_the_subscription_can_be_billed(home, monkeypatch, exported, kept):
+    for name in exported:
+        monkeypatch.setenv(name, "set")
+    assert [name for name in exported if name not in _other_accounts()] == kept
 
 
 async def test_it_is_given_the_proxy(claude, configure, call, web):

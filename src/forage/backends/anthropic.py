@@ -4,6 +4,7 @@ from typing import Any
 
 from forage.backends._answers import INCOMPLETE, Answer, instructions
 from forage.core import Backend, Citation, Context, Endpoint, Findings, ForageError, Query, Secret, Setting
+from forage.vendors.claude import SPENT
 from forage.vendors.connection import Connection, Vendor
 from forage.vendors.faults import Faults, declined, no_search
 from forage.vendors.queries import one_domain_list, unapplied
@@ -42,7 +43,7 @@ FAULTS = Faults(
         "query_too_long": "bad_request",
         "request_too_large": "bad_request",
     },
-    phrases={"extra usage": "quota", "credit balance": "quota"},
+    phrases=dict.fromkeys(SPENT, "quota"),
 )
 
 

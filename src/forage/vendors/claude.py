@@ -1,6 +1,7 @@
 """Running the user's Claude Code with one tool, and nothing else that a prompt could reach."""
 
 import json
+import os
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,8 @@ LABEL = "Claude Code"
 ORIGIN = "https://api.anthropic.com"
 MODEL = Setting("model", "haiku", help="The model that Claude Code searches and fetches with.", project=True)
 ENDPOINT = Endpoint(ORIGIN, help="Given to Claude Code as ANTHROPIC_BASE_URL.")
+# Anthropic reports these as invalid requests.
+SPENT = ("extra usage", "credit balance", "usage limit", "spend limit")
 
 _KINDS: dict[str, Kind] = {
     "authentication_failed": "auth",
@@ -25,6 +28,7 @@ _HINTS: dict[Kind, str] = {
     "quota": "Wait for the plan's limit to reset, or use another backend.",
     "bad_request": "Check `backends.claude-bridge.model`.",
 }
+_ACCOUNT_VARIABLE = re.compile(r"ANTHROPIC_.*|CLAUDE_CODE_USE_(?:BEDROCK|VERTEX|FOUNDRY)")
 _UPDATE = "Update it with `claude update`."
 
 
@@ -55,9 +59,8 @@ async def run(ctx: Context, tool: str, system_prompt: str, prompt: str, *, turns
         "ENABLE_CLAUDEAI_MCP_SERVERS": "0",
         # This and `client_composed` each stop `@/some/path` in a prompt from attaching that file.
         "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
-        # It would be billed in place of the subscription.
-        "ANTHROPIC_API_KEY": None,
         "CLAUDECODE": None,
+        **dict.fromkeys(_other_accounts()),
     }
     if base_url := ctx.setting(ENDPOINT):
         env["ANTHROPIC_BASE_URL"] = base_url
@@ -74,6 +77,14 @@ async def run(ctx: Context, tool: str, system_prompt: str, prompt: str, *, turns
             reaches=reaches,
         )
     return _read(done, tool)
+
+
+def _other_accounts() -> list[str]:
+    """The variables by which a key, a gateway or a cloud account would be billed in place of the plan."""
+    # A gateway that came with its own credential must not be sent the subscription's instead.
+    has_credential = os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN")
+    kept = () if has_credential else ("ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS")
+    return [name for name in os.environ if _ACCOUNT_VARIABLE.fullmatch(name) and name not in kept]
 
 
 async def _proxied(ctx: Context, page: str, api: str) -> str:
@@ -108,7 +119,8 @@ def _read(done: Completed, tool: str) -> Run:
                 said = str(event.get("result") or "")
                 if not event.get("is_error"):
                     return Run(outputs, said, None)
-                kind = _KINDS.get(code, "transient")
+                is_spent = any(phrase in said.lower() for phrase in SPENT)
+                kind = "quota" if is_spent else _KINDS.get(code, "transient")
                 reason = one_line(said or code or str(event.get("subtype"))).rstrip(".")
                 return Run(
                     outputs, "", ForageError(kind, f"{LABEL} failed: {reason}.", _HINTS.get(kind, TRY_AGAIN))
