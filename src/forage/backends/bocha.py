@@ -47,7 +47,7 @@ def _by_body(reply: Reply) -> ForageError | None:
     if code in (None, 200, "200"):
         return None
     said = api.optional_text(body.get("message") or body.get("msg"))
-    if "enough money" in said:
+    if str(code) == "403" or "enough money" in said:
         return api.used_up(reply, "Top up, or claim the free package, at https://open.bochaai.com")
     return api.failed_inside_200(reply, code, said) if reply.status == 200 else None
 

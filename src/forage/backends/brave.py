@@ -21,7 +21,9 @@ from forage.vendors import api
 from forage.vendors.queries import clipped, site_operators
 
 KEY = Secret(
-    "api_key", env="BRAVE_SEARCH_API_KEY", help="Create one at https://api-dashboard.search.brave.com"
+    "api_key",
+    env=("BRAVE_SEARCH_API_KEY", "BRAVE_API_KEY"),
+    help="Create one at https://api-dashboard.search.brave.com",
 )
 _PLAN_HINT = "Check your plan at https://api-dashboard.search.brave.com"
 

@@ -26,7 +26,7 @@ FALLBACK_MODEL = "gpt-6-luna"
 _DISCOVERY_SECONDS = 10.0
 _FRESHNESS = {
     "live": {"external_web_access": True},
-    "indexed": {"external_web_access": False, "indexed_web_access": True},
+    "indexed": {"external_web_access": True, "indexed_web_access": True},
     "cached": {"external_web_access": False},
 }
 
@@ -38,7 +38,7 @@ FRESHNESS = Setting(
     "freshness",
     "live",
     choices=tuple(_FRESHNESS),
-    help="Whether the model reads live pages, OpenAI's index or only its cache.",
+    help="Whether the model reads any live page, only those in OpenAI's index, or only its cache.",
     project=True,
 )
 ENDPOINT = Endpoint("https://chatgpt.com")

@@ -5,16 +5,20 @@ from typing import Any
 
 from forage.core import Backend, Context, Endpoint, Findings, ForageError, Hit, Query, Reply
 from forage.vendors import api
-from forage.vendors.queries import MAX_RESULTS, unapplied
+from forage.vendors.queries import MAX_RESULTS, since, unapplied
 
 
 async def search(query: Query, ctx: Context) -> Findings:
     one_site = len(query.include) == 1
-    missed = unapplied(query, domains=one_site)
+    missed = unapplied(query, recency=True, domains=one_site)
     body = {"query": query.text, "max_results": MAX_RESULTS if missed else query.limit}
+    if query.recency:
+        body["published_after"] = since(query.recency).date().isoformat()
+    if one_site:
+        body["site"] = query.include[0]
     reply = await ctx.http.post(
         "https://api.keenable.ai/v1/search/public",
-        json=(body | {"site": query.include[0]}) if one_site else body,
+        json=body,
         headers={"X-Keenable-Title": "forage"},
         classify=_classify,
     )

@@ -1,5 +1,7 @@
 """The user's own SearXNG instance."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
 from forage.core import Backend, Context, Endpoint, Findings, ForageError, Query, Reply, one_line
@@ -9,14 +11,32 @@ from forage.vendors.queries import with_sites
 # There is no public service: this origin exists only to be replaced.
 _ORIGIN = "https://searxng.invalid"
 ADDRESS = Endpoint(_ORIGIN, env="SEARXNG_URL", help="Your instance, such as http://127.0.0.1:8080.")
+# A word such as `:de`, `<2`, `!gh` or `!!` sets the language, the timeout or the engine, and is not searched.
+_COMMAND = re.compile(r":\w|<\d+$|!")
 
 
 async def search(query: Query, ctx: Context) -> Findings:
-    params = {"q": with_sites(query), "format": "json"}
+    params = {"q": with_sites(replace(query, text=literal(query.text))), "format": "json"}
     if query.recency:
         params["time_range"] = query.recency
     reply = await ctx.http.get(f"{_ORIGIN}/search", params=params, classify=_classify)
     return reply.parse_json(parse)
+
+
+def literal(text: str) -> str:
+    """SearXNG splits at spaces even inside a phrase, so there the phrase is closed and opened again."""
+    words: list[str] = []
+    in_phrase = False
+    for word in text.split():
+        quotes = word.count('"')
+        if _COMMAND.match(word) and in_phrase:
+            words[-1] += '"'
+            word = f'"{word}'
+        elif _COMMAND.match(word):
+            word = f'"{word}"'
+        words.append(word)
+        in_phrase ^= quotes % 2 == 1
+    return " ".join(words)
 
 
 def parse(body: Any) -> Findings:

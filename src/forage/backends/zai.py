@@ -30,9 +30,9 @@ _PATH = "/api/mcp/web_search_prime/mcp"
 _TOOL_NAMES = ("web_search_prime", "webSearchPrime")
 _RECENCY = {"day": "oneDay", "week": "oneWeek", "month": "oneMonth", "year": "oneYear"}
 _CODES: dict[Kind, tuple[int, ...]] = {
-    "auth": (-401, 401, *range(1000, 1005)),
-    "quota": (-429, 429, 1113, *range(1302, 1306), *range(1308, 1311)),
-    "bad_request": (-32602, -400, 1210, 1213, 1214),
+    "auth": (-401, 401, *range(1000, 1005), 1110, 1111, 1112, 1121, 1220),
+    "quota": (-429, 429, 1113, *range(1302, 1306), *range(1308, 1312), 1313),
+    "bad_request": (-32602, -400, 1210, 1213, 1214, 1215, 1261),
     "blocked": (1300, 1301),
     "transient": (500, 1234, 1312),
 }

@@ -17,6 +17,7 @@ FAULTS = Faults(
         "token_expired": "auth",
         "rate_limit_exceeded": "quota",
         "insufficient_quota": "quota",
+        "billing_hard_limit_reached": "quota",
         "usage_limit_reached": "quota",
         "usage_not_included": "quota",
         "model_cooldown": "quota",

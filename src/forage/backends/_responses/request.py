@@ -41,7 +41,8 @@ def openai_body(query: Query, ctx: Context, model: str, **options: bool) -> dict
         **search_body(query, model, tool),
         "tool_choice": "required",
         "parallel_tool_calls": True,
-        "include": ["web_search_call.action.sources"],
+        # The first lists addresses alone; the second has their titles and snippets.
+        "include": ["web_search_call.action.sources", "web_search_call.results"],
     }
 
 
