@@ -57,6 +57,15 @@ async def test_abstract_page_is_the_last_resort(sites):
     assert "Only the abstract." in (await sites.fetch("http://arxiv.org/abs/2401.12345")).markdown
 
 
+async def test_withdrawn_paper_gives_its_abstract_page_and_no_notice_is_called_a_pdf(sites):
+    for edition in ("html", "pdf"):
+        sites.reply(f"/arxiv/{edition}/2401.12345", "<h1>Withdrawn</h1><p>This version has no full text.</p>")
+    sites.reply("http://arxiv.org/abs/2401.12345", "<title>Spin</title><p>Withdrawn: Lemma 2 is wrong.</p>")
+    page = await sites.fetch("http://arxiv.org/abs/2401.12345")
+    assert "Lemma 2" in page.markdown
+    assert "notice in place of the PDF" in page.text and "paper's PDF" not in page.text
+
+
 async def test_paper_kept_on_github_is_read_as_a_pdf(sites):
     sites.reply("/raw/acme/widget/main/paper.pdf", pdf())
     assert (

@@ -350,6 +350,15 @@ async def test_token_opens_a_private_repository_and_is_written_nowhere(sites, re
     assert base64.b64encode(f"x-access-token:{TOKEN}".encode()) not in written
 
 
+@posix
+async def test_a_git_whose_default_hash_is_sha256_clones_too(sites, remote):
+    remote.commit("acme/widget", FILES)
+    newer = 'GIT_DEFAULT_HASH=${GIT_DEFAULT_HASH:-sha256} exec git "$@"'
+    sites.set({"programs.git": script(sites.folder / "git", newer)})
+    await sites.fetch(REPO)
+    assert (clone(sites) / "src/spin.py").exists()
+
+
 async def test_public_repository_is_cloned_without_the_token(sites, remote, monkeypatch):
     remote.commit("acme/widget", FILES)
     monkeypatch.setenv("GITHUB_TOKEN", TOKEN)

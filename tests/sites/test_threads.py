@@ -1,3 +1,6 @@
+import gzip
+import json
+
 import pytest
 
 from forage.core import ForageError
@@ -83,6 +86,14 @@ async def test_backoff_holds_for_its_own_method_alone(sites, question):
     with pytest.raises(ForageError, match="pause"):
         await sites.fetch("https://stackoverflow.com/q/6")
     assert sites.asked(f"{SE}/questions/6") == []
+
+
+@pytest.mark.parametrize("headers", [{"Content-Encoding": "gzip"}, {}])
+async def test_compressed_replies_are_read_with_or_without_their_label(sites, question, headers):
+    sites.reply(f"{SE}/questions/5", gzip.compress(json.dumps({"items": [question]}).encode()), 200, headers)
+    sites.reply(f"{SE}/questions/5/answers", gzip.compress(json.dumps(THROTTLED).encode()), 400, headers)
+    page = await sites.fetch("https://stackoverflow.com/q/5")
+    assert "How?" in page.markdown and "quota is used up" in page.text
 
 
 async def test_deleted_question_is_not_found(sites):

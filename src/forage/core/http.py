@@ -106,6 +106,8 @@ class RequestOptions(TypedDict, total=False):
     """Follow redirects. Default: True."""
     cookies: list[bytes]
     """A jar, empty at first, that carries what one request's replies set to the next request."""
+    unlabelled_gzip: bool
+    """The service may send gzip with no `Content-Encoding`."""
     max_bytes: int | Callable[[Mapping[str, str], bytes], int]
     """Cap on decoded bytes, or a function of the reply's headers and first bytes. Default: TEXT_LIMIT."""
     timeout: float

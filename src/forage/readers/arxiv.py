@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
-from forage.core import Context, Endpoint, ForageError, Reader, Reading, Target
+from forage.core import Context, Endpoint, ForageError, Reader, Reading, Target, one_line
 
 SITE = "https://arxiv.org"
 
@@ -34,6 +34,10 @@ async def read(target: Target, ctx: Context) -> Reading:
     async def edition(kind: str) -> Reading:
         # The stored copy's validators may belong to the other edition.
         reading = await read_page(replace(target, url=f"{SITE}/{kind}/{paper}", known=None), ctx)
+        if kind == "pdf" and reading.original_suffix != ".pdf":
+            # A withdrawn paper's notice comes with status 200. The abstract page gives the reason.
+            said = one_line(reading.document.markdown, 200)
+            raise ForageError("not_found", f"arXiv sent a notice in place of the PDF: {said!r}.")
         return replace(reading, via=f"arXiv {kind.upper()}", validators=None)
 
     if target.pages or _names_a_page(target):
@@ -53,7 +57,7 @@ async def read(target: Target, ctx: Context) -> Reading:
     try:
         return _noted(await edition("pdf"), f"{reason}, so this is the paper's PDF.")
     except ForageError as error:
-        if short is None:
+        if short is None or error.kind == "not_found":
             raise
         note = f"This is probably not the whole paper, and its PDF could not be read. {error}"
         return replace(_noted(short, note), reusable=False)

@@ -122,7 +122,9 @@ class _Api:
         params = {"site": self._site, "filter": "withbody", **params}
         if ctx.origin(KEY):
             params["key"] = await ctx.secret(KEY)
-        reply = await ctx.http.get(f"{API}/2.3/{path}", params=params, classify=self._classify)
+        reply = await ctx.http.get(
+            f"{API}/2.3/{path}", params=params, unlabelled_gzip=True, classify=self._classify
+        )
         return reply.parse_json(lambda body: self._unwrap(body, method))
 
     def _unwrap(self, body: Any, method: str) -> tuple[list[Any], bool]:

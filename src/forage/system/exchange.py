@@ -24,6 +24,7 @@ class Outgoing:
     headers: dict[str, str] = field(repr=False)
     body: bytes | Path | None = field(default=None, repr=False)
     browser: bool = False
+    unlabelled_gzip: bool = False
     max_bytes: Cap = TEXT_LIMIT
     on_chunk: Callable[[bytes], None] | None = None
     # Some sites set a cookie and redirect. These last for that chain only, unless the caller keeps them.
@@ -69,8 +70,9 @@ class Incoming:
     def take_body(self, data: bytes) -> None:
         cap = TEXT_LIMIT if self._cap is None else self._cap
         self._received += len(data)
+        assumed = "gzip" if self._request.unlabelled_gzip and data.startswith(b"\x1f") else ""
         try:
-            self._decoder = self._decoder or decoder_for(self.headers.get("content-encoding", ""))
+            self._decoder = self._decoder or decoder_for(self.headers.get("content-encoding", assumed))
             chunk = self._decoder.decompress(data, cap + 1 - len(self.body))
         except Damaged:
             raise self._error("could not be decompressed") from None

@@ -147,6 +147,7 @@ def _outgoing(method: str, url: Url, options: RequestOptions) -> Outgoing:
         browser=browser,
         max_bytes=options.get("max_bytes", TEXT_LIMIT),
         on_chunk=options.get("on_chunk"),
+        unlabelled_gzip=options.get("unlabelled_gzip", False),
         cookies=options.get("cookies", []),
     )
     if "json" in options:

@@ -101,6 +101,8 @@ class Git:
             "GIT_CEILING_DIRECTORIES": str(self._home.parent),
             "GIT_ALLOW_PROTOCOL": self.url.partition(":")[0],
             "GIT_TERMINAL_PROMPT": "0",
+            # GitHub's repositories are SHA-1, and one that was made with another hash cannot fetch from them.
+            "GIT_DEFAULT_HASH": "sha1",
             "LC_ALL": "C",
             **extra,
         }
