@@ -34,11 +34,11 @@ class Config:
         self.user_path = user_path
         self.project_path = cwd / PROJECT_FILE
         self.warnings: list[str] = []
-        self._user = read_layer(user_path, schema)[0]
+        self._user = self._read(user_path)[0]
         self._project: dict[str, Value] = {}
         check_tool_names(user_path, self._user)
         if trusted:
-            self._project, barred = read_layer(self.project_path, schema, project=True)
+            self._project, barred = self._read(self.project_path, project=True)
             check_tool_names(self.project_path, self._user | self._project)
             if barred:
                 self.warnings.append(f"{self.project_path} may not set {', '.join(barred)}; ignored.")
@@ -77,6 +77,9 @@ class Config:
         paths = filter(None, map(hosts.path_of, self._user))
         given = (hosts.declaration(path) for path in paths if origin in hosts.origins(path[1]))
         return [(section, secret) for section, secret in given if self.get(section, secret)]
+
+    def _read(self, path: Path, *, project: bool = False) -> tuple[dict[str, Value], list[str]]:
+        return read_layer(path, self.schema, project=project)
 
     def _entry(self, section: str, setting: Setting[Value]) -> Entry:
         origin = self.origin(section, setting)
