@@ -132,6 +132,13 @@ STORE_DIR = Setting(
 MCP_ORIGINS = Setting[Names](
     "allow_origins", (), help="Web origins, besides loopback ones, that may call the MCP server over HTTP."
 )
+MCP_RESULTS = Setting(
+    "results",
+    "auto",
+    help="`text` alone, or `structured` results too. `auto` gives hosts such as Claude Code the text alone.",
+    env="FORAGE_MCP_RESULTS",
+    choices=("auto", "text", "structured"),
+)
 MCP_TOKEN = Secret("token", help="The MCP server's bearer token, over HTTP.", env="FORAGE_MCP_TOKEN")
 
 PROGRAM_PATHS = {
@@ -158,5 +165,5 @@ SECTIONS: dict[str, tuple[Setting[Value], ...]] = {
     "store": (STORE_DIR,),
     "programs": tuple(PROGRAM_PATHS.values()),
     "tools.names": tuple(TOOL_NAMES.values()),
-    "mcp": (MCP_TOKEN, MCP_ORIGINS),
+    "mcp": (MCP_TOKEN, MCP_ORIGINS, MCP_RESULTS),
 }
