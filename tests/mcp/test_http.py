@@ -20,15 +20,20 @@ from tests.support.waiting import eventually
 TOKEN = "0123456789abcdef-token"
 
 
-def status(url, **headers):
-    """Of a request with no handshake before it, which a stateless server answers."""
+def send(url, message, headers=None, method="POST"):
     connection = HTTPConnection(urlsplit(url).netloc)
     usual = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
-    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"})
-    connection.request("POST", "/mcp", body, usual | headers)
+    connection.request(method, "/mcp", json.dumps({"jsonrpc": "2.0", **message}), usual | (headers or {}))
     reply = connection.getresponse()
-    assert (b"web_search" in reply.read()) == (reply.status == 200)
+    reply.body = reply.read()
     connection.close()
+    return reply
+
+
+def status(url, **headers):
+    """Of a request with no handshake before it, which a stateless server answers."""
+    reply = send(url, {"id": 1, "method": "tools/list"}, headers)
+    assert (b"web_search" in reply.body) == (reply.status == 200)
     return reply.status
 
 
@@ -44,6 +49,17 @@ def test_without_a_token_only_this_machines_pages_and_names_get_in(configure, se
         for origin in ("https://other.example", "http://localhost.other.example", "null"):
             assert status(url, Origin=origin) == 403
         assert status(url, Host="rebound.example") == 421
+
+
+def test_only_a_handshake_gets_a_session_id_even_if_it_names_a_version(configure, serve):
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
+    with serve() as url:
+        named = {"MCP-Protocol-Version": "2025-11-25"}
+        assert send(url, {"id": 1, "method": "initialize", "params": hello}, named).headers["Mcp-Session-Id"]
+        assert "Mcp-Session-Id" not in send(url, {"id": 1, "method": "ping"}).headers
+        assert send(url, {"method": "notifications/initialized"}).status == 202
+        assert send(url, {"id": 1, "method": "ping"}, {"MCP-Protocol-Version": "1999-01-01"}).status == 400
+        assert {send(url, {}, method=method).status for method in ("GET", "DELETE")} == {405}
 
 
 async def test_a_token_once_set_is_demanded(configure, serve):

@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+import json
 import logging
 import secrets
 import socket
@@ -19,6 +20,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from forage.config import sections
 from forage.core import ForageError, one_line
+from forage.faces.mcp.clients import TEXT_MARK, is_model_host
 from forage.faces.mcp.server import ToolServer
 from forage.runtime import Runtime
 from forage.runtime.call import Call, Caller
@@ -113,22 +115,37 @@ class _Labelling:
     """Answers a handshake with a random session id, for which nothing is kept and which is never demanded.
 
     Clients that shake hands cancel a call by its number, and they all count from the same start. The id that
-    they echo tells whose call is meant.
+    they echo tells whose call is meant, and whether a model's host is calling.
     """
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or MCP_SESSION_ID_HEADER in Headers(scope=scope):
+            return await self._app(scope, receive, send)
+        body = bytearray()
+
+        async def overheard() -> Message:
+            message = await receive()
+            body.extend(message.get("body", b""))
+            return message
+
         async def labelled(message: Message) -> None:
-            if message["type"] == "http.response.start" and message["status"] == 200:
-                MutableHeaders(scope=message)[MCP_SESSION_ID_HEADER] = secrets.token_hex(16)
+            is_accepted = message["type"] == "http.response.start" and message["status"] == 200
+            if is_accepted and (label := _label_for(body)):
+                MutableHeaders(scope=message)[MCP_SESSION_ID_HEADER] = label
             await send(message)
 
-        # Every request after the handshake names the protocol's version, or at least the session.
-        later = {"mcp-protocol-version", MCP_SESSION_ID_HEADER}
-        is_first = scope["type"] == "http" and later.isdisjoint(Headers(scope=scope))
-        await self._app(scope, receive, labelled if is_first else send)
+        return await self._app(scope, overheard, labelled)
+
+
+def _label_for(body: bytearray) -> str | None:
+    """`body` is a message that the SDK has accepted, and so JSON."""
+    match json.loads(body):
+        case {"method": "initialize", "params": {"clientInfo": {"name": name}}}:
+            return (TEXT_MARK if is_model_host(name) else "") + secrets.token_hex(16)
+    return None
 
 
 class _Bearer:

@@ -14,8 +14,10 @@ from mcp.server.lowlevel import Server
 from mcp.server.streamable_http import MCP_SESSION_ID_HEADER, REQUEST_CANCELLED
 
 from forage import tools
+from forage.config import sections
 from forage.core import ForageError, one_line
 from forage.core.version import VERSION
+from forage.faces.mcp.clients import TEXT_MARK, is_model_host
 from forage.runtime import Runtime
 from forage.runtime.call import Caller
 from forage.tools.schemas import definitions
@@ -63,9 +65,11 @@ class ToolServer:
         except ForageError:
             # With no tools listed, nobody would ever see the config error that calling one gives.
             names = {name: name for name in definitions() if name != "x_search"}
-        return types.ListToolsResult(tools=[_described(tool, name) for tool, name in names.items()])
+        structured = self._gets_structure(request)
+        return types.ListToolsResult(tools=[_described(*named, structured) for named in names.items()])
 
     async def _call(self, request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
+        structured = self._gets_structure(request)
         try:
             async with _progress(request) as report:
                 call = self._runtime.call(replace(self._caller, progress=report))
@@ -73,7 +77,9 @@ class ToolServer:
                 outcome = await self._apart(request, tools.run(call, tool, params.arguments or {}))
         except ForageError as error:
             return types.CallToolResult(
-                content=[types.TextContent(text=f"Error ({error.kind}): {error}")],
+                content=[
+                    types.TextContent(text=f"Error ({error.kind}): {error}" if structured else str(error))
+                ],
                 is_error=True,
                 _meta={"forage/error": error.as_dict()},
             )
@@ -82,8 +88,18 @@ class ToolServer:
             for image in outcome.images
         ]
         return types.CallToolResult(
-            content=[types.TextContent(text=outcome.text), *images], structured_content=outcome.structured
+            content=[types.TextContent(text=outcome.text), *images],
+            structured_content=outcome.structured if structured else None,
         )
+
+    def _gets_structure(self, request: Request) -> bool:
+        with suppress(ForageError):
+            chosen = self._runtime.call(self._caller).config.get("mcp", sections.MCP_RESULTS)
+            if chosen != "auto":
+                return chosen == "structured"
+        if client := request.session.client_params:
+            return not is_model_host(client.client_info.name)
+        return not (_label(request) or "").startswith(TEXT_MARK)
 
     async def _apart(self, request: Request, work: Awaitable[tools.Outcome]) -> tools.Outcome:
         """In a task of its own, because the SDK cancels at every await, which would cut clean-up short."""
@@ -115,14 +131,15 @@ def _cancel_once(task: asyncio.Task[tools.Outcome]) -> None:
         task.cancel()
 
 
-def _described(tool: str, name: str) -> types.Tool:
+def _described(tool: str, name: str, structured: bool) -> types.Tool:
     definition = definitions()[tool]
     return types.Tool(
         name=name,
         title=definition["label"],
         description=definition["description"],
         input_schema=definition["parameters"],
-        output_schema=definition["outputSchema"],
+        # A client refuses a result without structure from a tool that declares one.
+        output_schema=definition["outputSchema"] if structured else None,
         annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=tool != "web_read"),
     )
 
