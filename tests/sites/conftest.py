@@ -57,6 +57,12 @@ class Sites:
         call = self._call()
         return await fetching.present(call, await fetching.obtain(call, url, **options), budget=budget)
 
+    async def posts(self, url):
+        """The title, anchors and last line of each post in the document's map."""
+        document = (await fetching.obtain(self._call(), url)).snapshot.document
+        lines = document.markdown.split("\n")
+        return [(p.title, p.anchors, lines[p.end - 1]) for p in document.parts if p.kind == "post"]
+
     def _answer(self, request):
         route = self._routes.get(unquote(request.target.partition("?")[0]))
         body, status, headers = route(request) if route else ("", 404, None)

@@ -115,6 +115,24 @@ async def test_issue_shows_who_said_what(sites):
     )
 
 
+async def test_each_comment_review_and_remark_is_a_post_with_its_anchor(sites):
+    remarks = [post(8, "cy", "Why?") | {"path": "a.py"}, post(9, "ann", "Speed.", in_reply_to_id=8)]
+    verdict = {"id": 5, "user": {"login": "cy"}, "body": "Fine.", "state": "APPROVED"}
+    sites.reply(f"{API}/pulls/7", PULL)
+    sites.reply(f"{API}/issues/7/comments", [post(2, "bob", "# Result\nDone.", 3)])
+    sites.reply(f"{API}/pulls/7/reviews", [verdict])
+    sites.reply(f"{API}/pulls/7/comments", remarks)
+    sites.reply(f"{API}/pulls/7/files", [CHANGED])
+
+    assert await sites.posts(f"{REPO}/pull/7") == [
+        ("Description by ann", (), "```"),
+        ("Approved by cy", ("pullrequestreview-5",), "Fine."),
+        ("Comment by bob · 2026-03-03", ("issuecomment-2",), "Done."),
+        ("cy · 2026-03-01", ("discussion_r8", "r8"), "Speed."),
+        ("ann · 2026-03-01", ("discussion_r9", "r9"), "Speed."),
+    ]
+
+
 @pytest.mark.parametrize("kind", ["pull", "issues"])
 async def test_pull_request_has_reviews_threads_and_diff(sites, kind):
     remark = {"path": "a.py", "line": None, "original_line": 2, "diff_hunk": "@@\n 1\n 2\n 3\n-4\n+5"}

@@ -57,6 +57,15 @@ async def test_question_has_writers_scores_accepted_mark_and_credit(sites, quest
     assert "Stack Exchange API" in page.text
 
 
+async def test_question_and_answers_are_posts(sites, question):
+    assert await sites.posts("https://stackoverflow.com/q/5") == [
+        ("Question by Zoë", (), "How?"),
+        ("Accepted answer by Chosen (score 7)", ("7", "answer-7"), "### So"),
+        ("Answer by Top (score 90)", ("6", "answer-6"), "- Cy (score 3): Use `x`"),
+        ("Answer by a deleted user (score -1)", ("8", "answer-8"), "No."),
+    ]
+
+
 @pytest.mark.parametrize("url", ["unix.stackexchange.com/a/8/123", "ru.stackoverflow.com/questions/5/why/8"])
 async def test_linked_answer_comes_first(sites, question, url):
     markdown = (await sites.fetch(f"https://{url}")).markdown
@@ -121,6 +130,27 @@ async def test_hacker_news_thread_is_in_the_sites_order_with_code_intact(sites):
     )
 
 
+async def test_comments_are_posts_that_hold_their_replies(sites):
+    first = node(2, "ann", "One", node(3, "bob", "Two", node(4, "ann", "Three")), node(5, "cy", "Four"))
+    sites.reply("/hn/api/v1/items/1", node(1, "op", "Ask", first, node(6, "dee", "Five")))
+    assert await sites.posts(ITEM) == [
+        ("Post by op", (), "Ask"),
+        ("ann · 2026-03-01", ("2",), "Four"),
+        ("bob, replying to ann", ("3",), "Three"),
+        ("ann, replying to bob", ("4",), "Three"),
+        ("cy, replying to ann", ("5",), "Four"),
+        ("dee · 2026-03-01", ("6",), "Five"),
+    ]
+
+
+async def test_flagged_item_is_read_as_a_page_and_missing_poll_options_are_named(sites):
+    sites.reply("/hn/api/v1/items/1", {"id": 1, "children": []})
+    sites.reply("http://news.ycombinator.com/item", "<title>Flagged</title><p>[flagged] A story.</p>")
+    assert "A story." in (await sites.fetch(ITEM.replace("https", "http"))).markdown
+    sites.reply("/hn/api/v1/items/1", node(1, "op", "Which?") | {"options": [2, 3]})
+    assert "options the API left out" in (await sites.fetch(ITEM)).text
+
+
 async def test_huge_thread_loses_its_deepest_comments_and_says_so(sites):
     threads = [node(n, "a", "top", node(n + 1000, "b", "reply")) for n in range(2, 802)]
     sites.reply("/hn/api/v1/items/1", node(1, "op", "Ask", *threads))
@@ -158,6 +188,13 @@ async def test_reddits_wall_is_named(sites, path, answer):
 async def test_reddit_page_that_does_come_is_read(sites):
     sites.reply("/reddit/r/x/comments/1/a", "<title>A</title><p>The thread.</p>")
     assert "The thread." in (await sites.fetch("https://www.reddit.com/r/x/comments/1/a")).markdown
+
+
+async def test_comments_of_a_real_reddit_page_are_posts(sites, shared):
+    sites.reply("/reddit/r/x/comments/1/a", gzip.decompress((shared / "wcxb/html/0562.html.gz").read_bytes()))
+    posts = await sites.posts("https://old.reddit.com/r/x/comments/1/a")
+    assert len(posts) > 30
+    assert any(title.startswith("Ragnar_Dragonfyre") and "o8nd42m" in ids for title, ids, _ in posts)
 
 
 async def test_answers_need_no_ids(sites, question):

@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from contextlib import ExitStack
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
@@ -10,6 +11,7 @@ from forage.core.text import counted
 from forage.markdown.posts import nested
 from forage.markdown.spans import facts
 from forage.markdown.writer import Writer
+from forage.readers import _posts
 
 SITE = "https://news.ycombinator.com"
 THREADS = "https://hn.algolia.com"
@@ -57,38 +59,49 @@ def _document(item: Any, ranks: dict[int, int]) -> Document:
 
     threads = sorted(item["children"], key=lambda child: ranks.get(child["id"], len(ranks)))
     kept, total = _shallowest(threads)
+    if not (item.get("title") or item.get("text") or total):
+        # The API blanks an item that is flagged or deleted.
+        raise ForageError("not_found", "The Hacker News API has no text for this item.", "Check the address.")
     title = item.get("title") or f"Comment by {_writer(item)}"
     page = Writer()
     page.heading(1, title, str(item["id"]))
-    page.add(
-        facts(
-            f"By {_writer(item)}",
-            item.get("points") is not None and counted(item["points"], "point"),
-            _day(item),
-            counted(total, "comment"),
-            item.get("url"),
-            item.get("story_id") not in (None, item["id"]) and f"in {SITE}/item?id={item['story_id']}",
-        )
+    about = facts(
+        f"By {_writer(item)}",
+        item.get("points") is not None and counted(item["points"], "point"),
+        _day(item),
+        counted(total, "comment"),
+        item.get("url"),
+        item.get("story_id") not in (None, item["id"]) and f"in {SITE}/item?id={item['story_id']}",
     )
-    page.add(body(item))
-    for option in item.get("options") or ():
-        if isinstance(option, dict):
-            page.add(f"- {body(option)} ({counted(option.get('points') or 0, 'point')})")
+    options = item.get("options") or ()
+    with _posts.opening(page, about, _writer(item), "Post"):
+        page.add(body(item))
+        for option in options:
+            if isinstance(option, dict):
+                page.add(f"- {body(option)} ({counted(option.get('points') or 0, 'point')})")
 
-    pending = [(thread, item) for thread in reversed(threads)]
+    # Without recursion, since threads go deep. A comment's part closes once its replies are written.
+    pending: list[tuple[Any, Any] | ExitStack] = [(thread, item) for thread in reversed(threads)]
     while pending:
-        node, parent = pending.pop()
+        if isinstance(step := pending.pop(), ExitStack):
+            step.close()
+            continue
+        node, parent = step
         if node["id"] not in kept or not (node.get("text") or node["children"]):
             continue
+        name, anchor, part = _writer(node), str(node["id"]), ExitStack()
         # Replies name their parent rather than nest, which would indent their code.
-        if parent is item:
-            page.heading(2, facts(_writer(node), _day(node)), str(node["id"]))
-        else:
-            page.add(f"**{_writer(node)}**, replying to {_writer(parent)}:", str(node["id"]))
+        part.enter_context(
+            _posts.post(page, facts(name, _day(node)), name, anchor)
+            if parent is item
+            else _posts.reply(page, f"**{name}**, replying to {_writer(parent)}:", name, anchor)
+        )
         page.add(body(node))
-        pending += [(child, node) for child in reversed(node["children"])]
+        pending += [part, *((child, node) for child in reversed(node["children"]))]
 
     notes = []
+    if not all(isinstance(option, dict) for option in options):
+        notes.append("This is a poll, whose options the API left out; `mode: raw` has them.")
     if total > _MAX_COMMENTS:
         notes.append(
             f"Of {total:,} comments, the deepest were left out to keep {_MAX_COMMENTS:,}. "

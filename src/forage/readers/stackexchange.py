@@ -24,6 +24,7 @@ from forage.core.text import counted
 from forage.markdown.posts import nested
 from forage.markdown.spans import facts
 from forage.markdown.writer import Writer
+from forage.readers import _posts
 from forage.readers._replies import compose
 
 API = "https://api.stackexchange.com"
@@ -168,34 +169,34 @@ def _document(
                     f"- {_writer(comment)} (score {comment['score']}): "
                     + fragment_markdown(comment["body"], url).replace("\n", "\n  ")
                     for comment in sorted(best, key=lambda comment: comment["creation_date"])
-                )
+                ),
+                # A link to a comment is `#comment<id>_<post>`.
+                *(f"comment{comment.get('comment_id')}_{number}" for comment in best),
             )
 
     title = html.unescape(question["title"])
     page.heading(1, title, "question")
-    page.add(
-        facts(
-            f"Asked by {_writer(question)}",
-            f"score {question['score']}",
-            _dates(question),
-            counted(question.get("answer_count", len(answers)), "answer"),
-            ", ".join(question.get("tags", ())),
-            question.get("closed_reason") and f"closed: {question['closed_reason']}",
-            question.get("content_license", "CC BY-SA"),
-            url,
-        )
+    about = facts(
+        f"Asked by {_writer(question)}",
+        f"score {question['score']}",
+        _dates(question),
+        counted(question.get("answer_count", len(answers)), "answer"),
+        ", ".join(question.get("tags", ())),
+        question.get("closed_reason") and f"closed: {question['closed_reason']}",
+        question.get("content_license", "CC BY-SA"),
+        url,
     )
-    add_body(question, id, 2)
+    with _posts.opening(page, about, _writer(question), "Question"):
+        add_body(question, id, 2)
     for answer in sorted(
         answers, key=lambda a: (a.get("answer_id") != linked, not a.get("is_accepted"), -a["score"])
     ):
         number = answer.get("answer_id")
         kind = "Accepted answer" if answer.get("is_accepted") else "Answer"
-        page.heading(
-            2, f"{kind} by {_writer(answer)} (score {answer['score']})", str(number), f"answer-{number}"
-        )
-        page.add(facts(_dates(answer), number and f"https://{site}/a/{number}"))
-        add_body(answer, number, 2)
+        heading = f"{kind} by {_writer(answer)} (score {answer['score']})"
+        with _posts.post(page, heading, _writer(answer), str(number), f"answer-{number}"):
+            page.add(facts(_dates(answer), number and f"https://{site}/a/{number}"))
+            add_body(answer, number, 2)
     return page.document(title, author=_writer(question), date=_day(question["creation_date"]), notes=notes)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from forage.markdown.posts import nested
 from forage.markdown.spans import facts
 from forage.markdown.writer import Writer
+from forage.readers import _posts
 
 _ROLES = ("OWNER", "MEMBER", "COLLABORATOR")
 _REACTIONS = {"+1": "👍", "-1": "👎", "heart": "❤️", "hooray": "🎉", "rocket": "🚀", "confused": "😕"}
@@ -31,5 +32,5 @@ def reactions(post: Any) -> str:
 
 def add_comment(page: Writer, comment: Any, anchor: str) -> None:
     heading = facts(f"Comment by {writer(comment)}", day(comment.get("created_at")), reactions(comment))
-    page.heading(2, heading, f"{anchor}-{comment.get('id')}")
-    page.add(nested(comment["body"] or "", 2))
+    with _posts.post(page, heading, login(comment.get("user")), f"{anchor}-{comment.get('id')}"):
+        page.add(nested(comment["body"] or "", 2))

@@ -6,14 +6,14 @@ from typing import Any
 
 from forage.core import Document, ForageError, Reading, Target
 from forage.core.text import counted
-from forage.markdown.fences import fenced
 from forage.markdown.posts import nested
 from forage.markdown.spans import code_line, facts
 from forage.markdown.writer import Writer
+from forage.readers import _posts
 from forage.readers.github.address import Address
 from forage.readers.github.api import Api, page_range
 from forage.readers.github.changes import add_diff
-from forage.readers.github.posts import add_comment, day, reactions, writer
+from forage.readers.github.posts import add_comment, day, login, reactions, writer
 
 _HUNK_LINES = 4
 _VERDICTS = {
@@ -43,9 +43,9 @@ async def read_thread(address: Address, target: Target, api: Api) -> Reading:
     def build() -> Document:
         page = Writer()
         page.heading(1, post["title"], f"issue-{post.get('id')}")
-        page.add(_summary(address, post, is_pull))
+        with _posts.opening(page, _summary(address, post, is_pull), login(post.get("user")), "Description"):
+            page.add(nested(post.get("body") or "", 2) if talk else "")
         if talk:
-            page.add(nested(post.get("body") or "", 2))
             _add_conversation(page, comments, reviews)
             _add_remarks(page, remarks)
         add_diff(page, files)
@@ -110,8 +110,8 @@ def _add_conversation(page: Writer, comments: list[Any], reviews: list[Any]) -> 
         heading = facts(
             f"{_VERDICTS.get(post['state'], 'Review')} by {writer(post)}", day(post.get("submitted_at"))
         )
-        page.heading(2, heading, f"pullrequestreview-{post.get('id')}")
-        page.add(nested(post.get("body") or "", 2))
+        with _posts.post(page, heading, login(post.get("user")), f"pullrequestreview-{post.get('id')}"):
+            page.add(nested(post.get("body") or "", 2))
 
 
 def _add_remarks(page: Writer, remarks: list[Any]) -> None:
@@ -129,8 +129,14 @@ def _add_remarks(page: Writer, remarks: list[Any]) -> None:
             # A hunk ends at the last line remarked on.
             spanned = (first.get("original_line") or 0) - (first.get("original_start_line") or line or 0) + 1
             shown = max(_HUNK_LINES, spanned if first.get("original_start_line") else 0)
-            page.add(fenced("\n".join(hunk.split("\n")[-shown:]), "diff"))
-        for remark in thread:
-            byline = facts(f"**{writer(remark)}**", day(remark.get("created_at")), reactions(remark))
-            page.add(byline, f"discussion_r{remark.get('id')}", f"r{remark.get('id')}")
-            page.add(nested(remark["body"] or "", 3))
+            page.code("\n".join(hunk.split("\n")[-shown:]), "diff")
+        _add_remark(page, first, thread[1:])
+
+
+def _add_remark(page: Writer, remark: Any, replies: list[Any]) -> None:
+    byline = facts(f"**{writer(remark)}**", day(remark.get("created_at")), reactions(remark))
+    anchors = f"discussion_r{remark.get('id')}", f"r{remark.get('id')}"
+    with _posts.reply(page, byline, login(remark.get("user")), *anchors):
+        page.add(nested(remark["body"] or "", 3))
+        for reply in replies:
+            _add_remark(page, reply, [])
