@@ -36,7 +36,7 @@ def test_numbers_beside_a_listing_stay_when_they_are_its_output():
     assert markdown_of(markup) == "```\nfor n in (1, 2):\n    print(n)\n```\n\n```\n1\n2\n```"
 
 
-def test_a_link_is_spelled_out_once_and_without_tracking():
+def test_in_prose_a_link_is_spelled_out_once_and_without_tracking():
     link = '<a href="../api?v=2&utm_source=mail#run">the API</a>'
     markup = f'<p>See {link} first, and {link} again, not <a href="javascript:go()">this</a>.</p>'
     expected = "See [the API](https://docs.example/api?v=2#run) first, and the API again, not this."

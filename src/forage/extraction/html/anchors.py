@@ -32,6 +32,9 @@ def land_anchors(layout: Layout, out: Printout) -> dict[str, Landing]:
         for row in grid.anchored
         for name in row.anchors
     }
+    for index, marks in layout.line_marks.items():
+        for at in out.among(index, index + 1):
+            in_rows.update((name, out.firsts[at] + line) for name, line in marks.items())
     posts = {post.whole.start: (post, line) for post, line in out.bylines}
     bylines = {
         index: line for post, line in posts.values() for index in range(post.whole.start, post.body.start)
@@ -47,7 +50,7 @@ def land_anchors(layout: Layout, out: Printout) -> dict[str, Landing]:
         if at == len(printed):
             continue
         found = printed[at]
-        if name in in_rows:
+        if name in in_rows and found == index:
             landing = Landing(in_rows[name])
         elif index in bylines or index in posts:
             landing = Landing(bylines.get(index) or posts[index][1])

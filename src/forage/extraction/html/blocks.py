@@ -90,6 +90,7 @@ class Layout:
     """`boxes` come children first, so the last is the root. `figures` and `anchors` give the index
     of the block that follows or holds them; `anchored` are the boxes that have an id. `definitions` are
     the `dt` and `dd` boxes in page order, and `pagers` the blocks that only lead to neighbouring pages.
+    `line_marks` give, for a listing, the line (from 1) that declares each name which has an id.
     """
 
     blocks: list[Block] = field(default_factory=list)
@@ -98,4 +99,5 @@ class Layout:
     anchors: dict[str, int] = field(default_factory=dict)
     anchored: dict[str, Box] = field(default_factory=dict)
     definitions: list[Box] = field(default_factory=list)
+    line_marks: dict[int, dict[str, int]] = field(default_factory=dict)
     pagers: set[int] = field(default_factory=set)

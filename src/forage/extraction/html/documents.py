@@ -2,6 +2,7 @@
 
 from forage.core.documents import Document
 from forage.extraction.html.anchors import land_anchors
+from forage.extraction.html.completion import completed, lost_links
 from forage.extraction.html.page import Page
 from forage.extraction.html.parts import map_parts
 from forage.extraction.html.rendering import render
@@ -15,7 +16,8 @@ def to_document(page: Page, selection: Selection | None) -> Document:
         selection = Selection([True] * len(layout.blocks), [])
         keep = selection.keep
     else:
-        keep = _without_pagers(page, selection.keep)
+        keep = completed(page, selection.keep, is_thread=bool(selection.posts))
+    notes = (*page.notes, *(selection.notes or lost_links(page, keep)))
     out = render(layout, keep, page.links(), selection.posts)
     landings = land_anchors(layout, out)
     return Document(
@@ -24,14 +26,7 @@ def to_document(page: Page, selection: Selection | None) -> Document:
         author=about.author,
         date=about.date,
         language=about.language,
-        notes=(*page.notes, *selection.notes) if out.markdown else ("The page has no text.",),
+        notes=notes if out.markdown else ("The page has no text.",),
         anchors={name: landing.line for name, landing in landings.items()},
         parts=map_parts(layout, out, landings),
     )
-
-
-def _without_pagers(page: Page, keep: list[bool]) -> list[bool]:
-    rest = keep[:]
-    for index in page.layout.pagers:
-        rest[index] = False
-    return rest if any(rest) else keep

@@ -1,12 +1,18 @@
 """Finding a page's entries: the terms and signatures that own the description after them."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from forage.extraction.html import blocks as b
 from forage.extraction.html import hints
 from forage.extraction.html.blocks import Block, Box, Kind, Layout
 from forage.extraction.html.names import term_names
 
+_LEAD = re.compile(r"(--?\w[\w-]*|[$@*]{0,2}[^\W\d][\w.$\[\]-]*)(?:\(\))?(?:[= ]\S+)?:?")
+_AFTER_LEAD = re.compile(r"\??(?: ?[:{]| [-–—<(\[]|, --?\w|$)")
+_OPTIONS = re.compile(r"--?\w[^ ]*(?:(?:,| \||) (?:--?\w[^ ]*|[<\[{][^ ]*|[\w.|-]+)){0,6}")
+_LONGEST_OPTIONS = 100
 _HEADS = frozenset({"summary", "header", "hgroup"})
 
 
@@ -17,17 +23,21 @@ class Entry(NamedTuple):
     body: int
     end: int
     box: Box
+    name: str = ""
+    """Where the term is only the first words of its block, those words."""
 
 
 def is_signature(block: Block) -> bool:
     return block.kind == Kind.SIGNATURE or bool(block.box.hints & hints.SIGNATURE)
 
 
-def find_entries(layout: Layout, signatures: list[int]) -> list[Entry]:
-    """Outer ones first. `signatures` are the indexes of the blocks that are one."""
+def find_entries(layout: Layout, signatures: list[int], led: list[int]) -> list[Entry]:
+    """Outer ones first. `signatures` index the blocks that are one, `led` those that open in code or bold."""
     entries = list(_definitions(layout))
     terms = {index for entry in entries for index in range(entry.start, entry.body)}
     entries += _declarations(layout.blocks, [index for index in signatures if index not in terms])
+    taken = {entry.start for entry in entries}
+    entries += (entry for entry in _unmarked(layout.blocks, led) if entry.start not in taken)
     return sorted(entries, key=lambda entry: (entry.start, -entry.end))
 
 
@@ -74,6 +84,73 @@ def _declarations(blocks: list[Block], signatures: list[int]) -> Iterator[Entry]
         while end < holder.end and not _ends(blocks[end], end in known, level, holder.start >= start):
             end += 1
         yield Entry(start, body, end, holder)
+
+
+def _unmarked(blocks: list[Block], led: list[int]) -> Iterator[Entry]:
+    """Entries that no tag marks: an item that opens with a name, and options on a line of their own."""
+    options = {index for index in led if _is_options(blocks[index])}
+    for index in led:
+        block = blocks[index]
+        item = block.box if block.box.tag in ("li", "dd") else block.box.parent
+        if (
+            item
+            and item.start == index
+            and (item.tag == "li" or (item.tag == "dd" and item.end == index + 1))
+        ):
+            if index in options:
+                yield Entry(index, index + 1, item.end, item)
+            elif name := _leading_name(block, item):
+                yield Entry(index, index + 1, item.end, item, name)
+        elif index in options and index - 1 not in options and (holder := block.box.parent):
+            body = index + 1
+            while body in options:
+                body += 1
+            while holder.end <= body and holder.parent:
+                holder = holder.parent
+            if (end := _description_end(blocks, body, holder, options)) > body:
+                yield Entry(index, body, end, holder)
+
+
+def _is_options(block: Block) -> bool:
+    if block.text[0] != "-" or len(block.text) > _LONGEST_OPTIONS or not _OPTIONS.fullmatch(block.text):
+        return False
+    plain = "".join(piece for piece, style in zip(block.pieces, block.styles, strict=True) if not style[0])
+    return not re.search(r"(?<![<\[\w-])[a-z]{2}", plain)
+
+
+def _leading_name(block: Block, item: Box) -> str:
+    bits = block.styles[0][0]
+    lead = " ".join(block.pieces[0].split())
+    found = _LEAD.fullmatch(lead)
+    rest = block.text[len(lead) :]
+    if not found or not (lead.endswith(":") or _AFTER_LEAD.match(rest)):
+        return ""
+    if not rest and item.end - item.start < 2:
+        return ""
+    # In bold, a capital opens a sentence and a space is between words.
+    if not bits & b.CODE and (" " in lead or (lead[0].isupper() and "_" not in lead)):
+        return ""
+    return found[1]
+
+
+def _description_end(blocks: list[Block], body: int, holder: Box, options: set[int]) -> int:
+    """A description that is indented ends where its indentation does."""
+    if body >= holder.end:
+        return body
+    term, first = blocks[body - 1].box, blocks[body].box
+    while first.parent and first.parent is not holder and first is not holder:
+        first = first.parent
+    if first.tag in ("div", "blockquote") and first is not holder and blocks[body].kind == Kind.TEXT:
+        return first.end
+    margin = term.element.attr("style")
+    is_indented = margin != first.element.attr("style")
+    end = body
+    while end < holder.end and end not in options and blocks[end].kind != Kind.HEADING:
+        box = blocks[end].box
+        if is_indented and box.tag == "p" and box.parent is holder and box.element.attr("style") == margin:
+            break
+        end += 1
+    return end
 
 
 def _is_head(box: Box) -> bool:

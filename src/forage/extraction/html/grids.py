@@ -4,8 +4,10 @@ import re
 
 from turbohtml import Element, Node, Text
 
-from forage.extraction.html.hints import POST_BODY, class_hints
+from forage.extraction.html.code import is_listing
+from forage.extraction.html.hints import LISTING, POST_BODY, class_hints
 from forage.extraction.html.siblings import elements
+from forage.extraction.html.term_tables import as_definitions
 
 _GRIDS = "table, [role=table], [role=grid], [role=treegrid], div:has(> .table-header:first-child)"
 _CELL_TAGS = {"columnheader": "th", "rowheader": "th", "cell": "td", "gridcell": "td"}
@@ -17,7 +19,10 @@ def tidy_grids(page: Node) -> None:
     for grid in page.select(_GRIDS):
         if grid.tag != "table" and grid.select_one("table") is None:
             (_from_roles if grid.attr("role") else _from_flat_cells)(grid)
-        if grid.tag == "table" and (grid.select_one("table") or has_listing_of_lines(grid)):
+        if grid.tag != "table":
+            continue
+        rows = [cells for row in _own_rows(grid) if (cells := elements(row))]
+        if not as_definitions(grid, rows) and (grid.select_one("table") or has_listing_of_lines(grid)):
             _to_records(grid)
 
 
@@ -49,7 +54,12 @@ def _from_flat_cells(grid: Element) -> None:
 
 
 def has_listing_of_lines(table: Element) -> bool:
-    return any("\n" in pre.text.strip() or pre.select_one("br, div") for pre in table.iter_elements("pre"))
+    if any("\n" in pre.text.strip() or pre.select_one("br, div") for pre in table.iter_elements("pre")):
+        return True
+    return any(
+        class_hints(inner.attr("class") or "") & LISTING and is_listing(inner)
+        for inner in table.select("div[class]:has(> div + div, > br)")
+    )
 
 
 def has_posts(table: Element) -> bool:
@@ -86,4 +96,4 @@ def _to_records(table: Element) -> None:
             if name and len(cells) == len(names) and cell.text.strip():
                 first = next((child for child in cell if child.text.strip()), None)
                 opening = first if isinstance(first, Element) and first.tag == "p" else cell
-                opening.insert(0, Element("b", None, [Text(f"{name}: ")]))
+                opening.insert(0, Element("b", None, [Text(f"{name.removesuffix(':')}: ")]))

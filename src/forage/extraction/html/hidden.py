@@ -195,6 +195,8 @@ def drop_hidden(page: Node, by_rule: dict[str, list[Element]], canvas: str, *, r
         style = element.attr("style") or ""
         if _SUSPECT.search(style.lower()) and _style_hides(element, style, canvas):
             suspects[element] = None
+        elif "line-through" in style and element.tag in ("span", "font"):
+            element.tag = "s"
     for element in page.select(_UTILITIES):
         if not _SHOWN_AT_SOME_WIDTH.search(element.attr("class") or "") or element.attr("hidden") is not None:
             suspects[element] = None
@@ -214,4 +216,13 @@ def drop_hidden(page: Node, by_rule: dict[str, list[Element]], canvas: str, *, r
             continue
         if element not in wrappers or not _holds_the_page(element, page):
             element.extract()
-    page.remove(_FOR_SCREEN_READERS)
+    for label in page.select(_FOR_SCREEN_READERS):
+        if not _stands_for_an_icon(label):
+            label.extract()
+
+
+def _stands_for_an_icon(label: Element) -> bool:
+    """A word or two that is all that a cell says."""
+    cell = label.closest("td, [role=cell], [role=gridcell]")
+    words = label.text.split()
+    return cell is not None and len(words) <= 3 and len(label.text) < 40 and cell.text.split() == words

@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
-CONTROL, GUTTER, LINE, LISTING, SIGNATURE, CALLOUT, NOTES, POST_BODY, CAPTION, BADGE, CLASSIFIER = (
-    1 << n for n in range(11)
+CONTROL, GUTTER, LINE, LISTING, SIGNATURE, CALLOUT, NOTES, POST_BODY, CAPTION, BADGE, CLASSIFIER, STRUCK = (
+    1 << n for n in range(12)
 )
 # Set by the walk, from tags and roles.
-CHROME, TAB, MAIN, PAGER = (1 << n for n in range(11, 15))
+CHROME, TAB, MAIN, PAGER = (1 << n for n in range(12, 16))
 
 _CALLOUT_KINDS = "note|tip|hint|info|important|warning|warn|caution|danger|attention|deprecated|seealso"
 _PATTERNS = {
@@ -15,7 +15,7 @@ _PATTERNS = {
         r"headerlink|pilcrow|hash-link|header-anchor|heading-anchor|anchorjs-link|sl-anchor-link|doc-anchor"
         r"|hideme|mw-editsection|mw-cite-backlink|mw-jump-link|viewcode-link|rightside|fn-backref|skip-link"
         r"|(?:data-)?footnote-back(?:ref|link)?|reversefootnote|footnote-definition-label"
-        r"|material-(?:icons|symbols)[\w-]*"
+        r"|method-click-advice|documentation-idlink|material-(?:icons|symbols)[\w-]*"
         r"|(?:[\w-]*[-_])?(?:copy[-_]?(?:button|btn|code|icon|to[-_]?clipboard)|clipboard[-_]?(?:button|btn)"
         r"|code[-_]?copy|btn-(?:copy|clipboard))(?:[-_][\w-]*)?|(?:crayon|urvanov[\w-]*)-toolbar|toolbar-item"
     ),
@@ -31,6 +31,7 @@ _PATTERNS = {
     ),
     SIGNATURE: (
         r"sig|sig-object|code-header|member-signature|type-signature|memproto|tsd-signature|methodsynopsis"
+        r"|method-heading|funcprototype-table|func(?:tion)?[-_]signature"
     ),
     CALLOUT: (
         r"admonition(?:block)?|theme-admonition|(?:[a-z]+-)?callout|markdown-alert|custom-block|notecard"
@@ -45,6 +46,7 @@ _PATTERNS = {
     CAPTION: r"(?:admonition|callout|markdown-alert|custom-block|starlight-aside)[-_]*(?:title|heading)\w*",
     BADGE: r"stab|(?:\w+-)?badge|mlabel",
     CLASSIFIER: r"classifier",
+    STRUCK: r"line-through|strike(?:-?through|out)?",
 }
 _BITS = (0, *_PATTERNS)
 _ANY = re.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()))

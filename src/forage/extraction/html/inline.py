@@ -18,6 +18,7 @@ _STRUCTURE = re.compile(r"^(?=#{1,6}(?: |$)|>|```|~~~|<!--|[-=_*]+ *$|\[\^?[^\]\
 _NOTE_LABEL = re.compile(r"\[?\s*([\w*†‡ -]{1,12}?)\s*\]?")
 _SPAN_START, _SPAN_END = re.compile("`[^`]"), re.compile("[^`]`$")
 _BRACKETED = re.compile(r"\[\d{1,4}\]")
+_MARK = re.compile(r"\d{1,3}|[*†‡]{1,3}")
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "er", "e", "TM", "SM"})
 _EMPHASIS = ((b.STRUCK, "~~"), (b.ITALIC, "*"), (b.BOLD, "**"))
 _LONGEST_ALT = 200
@@ -52,7 +53,7 @@ def _styled(text: str, bits: int) -> str:
     if not core or bits & b.VERBATIM:
         return text
     if bits & b.CODE:
-        return before + code_span(core) + after
+        return before + (f"~~{code_span(core)}~~" if bits & b.STRUCK else code_span(core)) + after
     if bits & (b.SUPER | b.SUB) and core not in _ORDINALS and core[0] != "[" and any(map(str.isalnum, core)):
         mark = "^" if bits & b.SUPER else "_"
         return before + (mark + core if core.isalnum() else f"{mark}({core})") + after
@@ -61,6 +62,11 @@ def _styled(text: str, bits: int) -> str:
             if bits & bit:
                 core = mark + core + mark
     return before + core + after
+
+
+def _shown(bits: int) -> int:
+    """Emphasis cannot be shown inside code, so it must not cut a span in pieces."""
+    return bits & (b.CODE | b.STRUCK | b.VERBATIM) if bits & b.CODE else bits
 
 
 class Inline:
@@ -78,7 +84,10 @@ class Inline:
         else:
             out: list[str] = []
             for target, run in groupby(zip(block.pieces, block.styles, strict=True), lambda pair: pair[1][1]):
-                part = self._run(list(run), target, keep, bool(block.text))
+                touches = bool(out) and out[-1][-1:] not in ("", " ", "\n", "(", "[")
+                part = self._run(list(run), target, keep, bool(block.text), touches)
+                if touches and out[-1][-1].isdecimal() and part[:1].isdecimal():
+                    part = f" ({part})"  # A mark that lost its link must not join the figure before it.
                 if out and _SPAN_END.search(out[-1][-2:]) and _SPAN_START.match(part):
                     # Two code spans that touch would read as one with backticks in it.
                     out[-1], part = out[-1][:-1], part[1:]
@@ -92,18 +101,20 @@ class Inline:
             text = _INVISIBLE.sub("", text)
         return text.strip()
 
-    def _run(self, run: list[tuple[str, Style]], target: str, keep: int, among_text: bool) -> str:
+    def _run(
+        self, run: list[tuple[str, Style]], target: str, keep: int, among_text: bool, touches: bool
+    ) -> str:
         bits = run[0][1][0]
         if bits & b.IMAGE and target:
             return self._image(target, among_text) if keep & b.IMAGE else ""
         if target and (fragment := self.links.fragment(target)):
             cited = "".join(piece for piece, _ in run).strip()
-            if (bits & b.SUPER or run[-1][1][0] & b.SUPER or _BRACKETED.fullmatch(cited)) and (
-                label := _NOTE_LABEL.fullmatch(cited)
-            ):
+            is_raised = (bits | run[-1][1][0]) & b.SUPER
+            is_mark = _BRACKETED.fullmatch(cited) or (touches and _MARK.fullmatch(run[0][0]) and not bits)
+            if (is_raised or is_mark) and (label := _NOTE_LABEL.fullmatch(cited)):
                 return f"[^{self.notes.setdefault(fragment, label[1].replace(' ', '-'))}]"
         parts = []
-        for style, group in groupby(run, lambda pair: pair[1][0] & keep):
+        for style, group in groupby(run, lambda pair: _shown(pair[1][0] & keep)):
             if style & b.BREAK:
                 parts.append("\n")
             else:

@@ -1,4 +1,4 @@
-"""Link targets: absolute, free of tracking, and each spelled out only once."""
+"""Link targets: absolute, free of tracking, and in prose spelled out only once."""
 
 import re
 from urllib.parse import unquote, urljoin
@@ -18,12 +18,18 @@ _LONGEST = 600
 
 
 class Links:
-    """The links of one page. `base` resolves them; `url` is the page itself."""
+    """The links of one page. `base` resolves them; `url` is the page itself.
+
+    Where links `are_content`, as in an index, those within the page are given too.
+    """
 
     def __init__(self, url: str = "", base: str = "") -> None:
         self._page = url.partition("#")[0]
         self._base = base or url
-        self._seen: set[str] = set()
+        self._known: dict[str, str | None] = {}
+        self._seen: dict[str, int] = {}  # The block that last gave each address.
+        self._block, self._horizon = 1, -1
+        self.are_content = False
 
     def fragment(self, target: str) -> str | None:
         """The id that `target` names on this page; None if it leads elsewhere."""
@@ -32,35 +38,54 @@ class Links:
 
     def absolute(self, target: str) -> str:
         """Empty for a target that is of no use to a reader: a script, inline data, this very page."""
-        target = target.strip()
-        if not target or target[0] == "#" or len(target) > _LONGEST:
+        address = self._resolved(target)
+        if not address:
             return ""
-        if not target.startswith(("https://", "http://")):
-            scheme = _SCHEME.match(target)
+        fragment = target.strip().partition("#")[2]
+        return f"{address}#{_escaped(fragment)}" if fragment and not fragment.startswith(":~:") else address
+
+    def _resolved(self, target: str) -> str | None:
+        """Without its fragment, and None for this page."""
+        if len(target) > _LONGEST:
+            return ""
+        written = target.partition("#")[0].strip()
+        if written not in self._known:
+            self._known[written] = self._resolve(written) if written else None
+        return self._known[written]
+
+    def _resolve(self, address: str) -> str | None:
+        if not address.startswith(("https://", "http://")):
+            scheme = _SCHEME.match(address)
             if scheme and scheme[1].lower() not in _SCHEMES:
                 return ""
             try:
-                target = urljoin(self._base, target)
+                address = urljoin(self._base, address)
             except ValueError:
                 return ""
-        address, mark, fragment = target.partition("#")
         if "?" in address:
             address, _, query = address.partition("?")
             query = "&".join(pair for pair in query.split("&") if pair and not _TRACKER.match(pair))
             address = f"{address}?{query}" if query else address
-        if address == self._page:
-            return ""
-        if fragment and not fragment.startswith(":~:"):
-            address += mark + fragment
-        address = address.translate(_UNSAFE)
-        if address.count("(") != address.count(")"):
-            address = address.replace("(", "%28").replace(")", "%29")
-        return address
+        return None if address == self._page else _escaped(address)
+
+    def begin(self, reach: int = 0) -> None:
+        """Starts a block. One with a `reach` stands alone: it repeats any address given further back."""
+        self._block += 1
+        self._horizon = self._block - reach if reach else -1
 
     def first_use(self, target: str) -> str:
         """As `absolute`, but empty for an address that the reader has been given already."""
         address = self.absolute(target)
-        if address in self._seen:
+        if not address and self.are_content and self._horizon >= 0 and "#" in target[:-1]:
+            address = _escaped(target[target.index("#") :]) if self._resolved(target) is None else ""
+        if self._seen.get(address, -1) > self._horizon:
             return ""
-        self._seen.add(address)
+        self._seen[address] = self._block
         return address
+
+
+def _escaped(address: str) -> str:
+    address = address.translate(_UNSAFE)
+    if address.count("(") != address.count(")"):
+        address = address.replace("(", "%28").replace(")", "%29")
+    return address

@@ -19,6 +19,7 @@ _SYMBOL = r"(?:[^\W\d]|[$~])[\w$]*+"
 _QUALIFIED = re.compile(rf"(?:{_SYMBOL}(?:\.|::|#|:))*(?:operator ?(?:\(\)|[^\w\s(]+)|{_SYMBOL}[!?]?)")
 _CALLED = re.compile(rf"(?<![\w$@.:#~-])({_QUALIFIED.pattern}) ?\(")
 _POINTED = re.compile(rf"\( ?\* ?({_SYMBOL}) ?\) ?\(")
+_OPERATOR = re.compile(r"(?<!\S)(?:[^\w\s\[\](){},]+|[A-Z]{2,}(?: [A-Z]{2,})*)(?!\S)")
 _RECEIVER = re.compile(r"func \((?:\w+ )?\*?(\w+)(?:\[[^\]]*\])?\) (\w+)")
 _QUALIFIER = re.compile(r"\.|::|#|:")
 _GENERICS = re.compile(r"(?<!operator)(?<!operator )(?<![<-])<(?:->|[^<>])*+>|(?<=\w)\[[^\[\]]*\](?=\()")
@@ -26,7 +27,7 @@ _DECLARED_END = re.compile(r" ?=|: | extends | implements | where | ?[{;\[→]| 
 _NOT_A_NAME = frozenset({"pub", "func", "function", "decltype", "__attribute__", "__declspec", "alignas"})
 _DECLARATION = re.compile(
     r"(?i:func|type|class|struct|enum|union|interface|trait|const|var|def|fn|macro|typedef|method|function"
-    r"|static method|property|event):? ['`]?([\w$.:#]+)['`]?(?: ?\(.*)?"
+    r"|static method|property|event):? ['`]?([\w$.:#]+)['`]?(?: ?\(.*| (?:added in )?(?:go|v)?\d[\d.]*)?"
 )
 _TERM_END = re.compile(r" ?: | ?:$| [\[(<{=–—-]|(?<=\w)[(=]|(?<=\w)\[(?=[=:,]|\w+\]$)|\?(?=:)")
 _ALTERNATIVES = re.compile(r", | \| | / ")
@@ -60,21 +61,34 @@ def heading_names(title: str, anchors: Iterable[str] = ()) -> tuple[str, ...]:
 
 def term_names(terms: Iterable[tuple[Block, bool]], anchors: Iterable[str]) -> tuple[tuple[str, ...], str]:
     """The names of an entry whose terms are these (each a signature or not), and its line in an outline."""
+    lines = [
+        (line, lead, is_signature)
+        for block, is_signature in terms
+        for line, lead in ([(clean(block.text), "")] if is_signature else _lines(block))
+    ]
+    return _names(lines, anchors)
+
+
+def line_names(terms: Iterable[str]) -> tuple[tuple[str, ...], str]:
+    """As `term_names`, for terms that have no markup."""
+    return _names([(clean(term), "", False) for term in terms], ())
+
+
+def _names(lines: list[tuple[str, str, bool]], anchors: Iterable[str]) -> tuple[tuple[str, ...], str]:
     names: list[str] = []
     shown: list[str] = []
-    for block, is_signature in terms:
-        for line, lead in [(clean(block.text), "")] if is_signature else _lines(block):
-            if _IS_OPTIONS.match(line):
-                found = [lead] if _is_short_option(lead, line) else []
-                found += _options(line)[len(found) :]
-            elif symbol := _declared(line, anchors) if is_signature else _defined(line, lead):
-                names += _spellings(symbol, anchors)
-                shown.append(symbol)
-                continue
-            else:
-                found = [] if is_signature else _plain_names(line, lead)
-            names += found or [line]
-            shown += found or [line]
+    for line, lead, is_signature in lines:
+        if _IS_OPTIONS.match(line):
+            found = [lead] if _is_short_option(lead, line) else []
+            found += _options(line)[len(found) :]
+        elif symbol := _declared(line, anchors) if is_signature else _defined(line, lead):
+            names += _spellings(symbol, anchors)
+            shown.append(symbol)
+            continue
+        else:
+            found = [] if is_signature else _plain_names(line, lead)
+        names += found or [line]
+        shown += found or [line]
     distinct = _distinct(names, _LONGEST_NAME)
     title = one_line(", ".join(dict.fromkeys(shown)), _LONGEST_NAME)
     return distinct, "" if title == ", ".join(distinct) else title
@@ -143,6 +157,8 @@ def _declared(signature: str, anchors: Iterable[str]) -> str:
             return pointed[1]
         if called[1] not in _NOT_A_NAME:
             return called[1]
+    if "→" in signature and (operator := _OPERATOR.search(signature.partition("→")[0])):
+        return operator[0]
     words: list[str] = _QUALIFIED.findall(_DECLARED_END.split(signature.replace("[]", ""), maxsplit=1)[0])
     ends = {_QUALIFIER.split(anchor)[-1] for anchor in anchors}
     return next((word for word in words if _QUALIFIER.split(word)[-1] in ends), words[-1] if words else "")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import turbohtml
 from turbohtml import Element
 
-from forage.extraction.html import hints
+from forage.extraction.html import diagrams, hints
 from forage.extraction.html.blocks import Layout
 from forage.extraction.html.grids import tidy_grids
 from forage.extraction.html.hidden import drop_hidden, hidden_by_style_sheets
@@ -67,12 +67,15 @@ def visible_layout(tree: turbohtml.Document, *, reveal: bool = False) -> Layout:
     for shadow in tree.select("template[shadowrootmode]"):
         shadow.replace_with(*(node for content in shadow for node in content.children))
     tidy_listings(tree)
+    drawings = diagrams.set_aside(tree)
     tree.remove(_NEVER_TEXT)
     for fallback in tree.select("noscript"):
         if _is_notice(fallback):
             fallback.extract()
     label_panels(tree)
     drop_hidden(tree, unseen, canvas, reveal=reveal)
+    for drawing in drawings:
+        diagrams.spell_labels(drawing)
     tidy_grids(tree)
     mark_pagers(tree)
     return walk(tree.select_one("body") or Element("body"))

@@ -2,14 +2,17 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from forage.core.parts import Part, arranged
 from forage.core.text import one_line
+from forage.extraction.html import blocks as b
 from forage.extraction.html import hints
 from forage.extraction.html.anchors import Landing
 from forage.extraction.html.blocks import Block, Box, Kind, Layout
 from forage.extraction.html.entries import Entry, find_entries, is_signature
-from forage.extraction.html.names import clean, heading_names, term_names
+from forage.extraction.html.listed import listed_entries
+from forage.extraction.html.names import clean, heading_names, line_names, term_names
 from forage.extraction.html.printout import Printout
 
 _TEXT, _HEADING, _CODE, _TABLE = Kind.TEXT, Kind.HEADING, Kind.CODE, Kind.TABLE
@@ -30,9 +33,14 @@ class _Mapper:
         blocks, out = self.layout.blocks, self.out
         marked = [(at, index) for at, index in enumerate(out.printed) if blocks[index].kind is not _TEXT]
         signatures = [index for _, index in marked if is_signature(blocks[index])]
+        led = [
+            index
+            for index in out.printed
+            if (block := blocks[index]).kind is _TEXT and block.styles[0][0] & (b.CODE | b.BOLD)
+        ]
         parts = list(self._posts())
         terms: set[int] = set()
-        for entry in find_entries(self.layout, signatures):
+        for entry in find_entries(self.layout, signatures, led):
             if part := self._entry(entry):
                 parts.append(part)
                 terms.update(range(entry.start, entry.body))
@@ -40,9 +48,10 @@ class _Mapper:
             block, first, last = blocks[index], out.firsts[at], out.lasts[at]
             if block.kind is _HEADING:
                 if index not in terms and not _titles_a_callout(block):
-                    parts.append(self._heading(block, first, out.levels[index]))
+                    parts.append(self._heading(index, first))
             elif block.kind is _CODE:
                 parts.append(Part("code", first, first + 1, last, anchors=self._claim(first, first, last)))
+                parts += self._in_listing(index, first)
             elif block.kind is _TABLE:
                 parts += self._table(index, first, last)
         return arranged(_nested(parts), out.last_line)
@@ -57,10 +66,19 @@ class _Mapper:
                 self.unclaimed[line] = [name for name in names if name in wider]
         return tuple(claimed)
 
-    def _heading(self, block: Block, line: int, level: int) -> Part:
+    def _heading(self, index: int, line: int) -> Part:
+        blocks, out = self.layout.blocks, self.out
+        block, level = blocks[index], out.levels[index]
         anchors = self._claim(line, line)
         title = clean(block.text)
         names = heading_names(title, anchors)
+        box = block.box.parent
+        if len(names) > 1 and box and box.start == index and box.tag in ("article", "section"):
+            inner = [other.level for other in blocks[index + 1 : box.end] if other.level]
+            # A function's own box ends its section, though a subtitle in it outranks its name.
+            if inner and min(inner) < block.level and block.level not in inner:
+                last = out.lasts[bisect_left(out.printed, box.end) - 1]
+                return Part("entry", line, line + 1, last, names, anchors, level, title)
         return Part("heading", line, line + 1, line, names, anchors, level, title if len(names) > 1 else "")
 
     def _entry(self, entry: Entry) -> Part | None:
@@ -78,8 +96,29 @@ class _Mapper:
         level = out.levels.get(out.printed[head[0]], 0)
         if level and len(terms) > 1 and is_signature(terms[1]) and not is_signature(terms[0]):
             del terms[0]
-        names, shown_as = term_names([(term, is_signature(term)) for term in terms], anchors)
+        names: tuple[str, ...]
+        if entry.name:
+            names, shown_as = (entry.name,), ""
+        else:
+            names, shown_as = term_names([(term, is_signature(term)) for term in terms], anchors)
+        if terms[0].linked and self._is_pointer(terms[0], first):
+            names, shown_as = (), shown_as or ", ".join(names)
         return Part("entry", first, head_end + 1, last, names, anchors, level, shown_as)
+
+    def _in_listing(self, index: int, fence: int) -> Iterator[Part]:
+        for start, body, end, terms in listed_entries(
+            self.layout.blocks[index], self.layout.line_marks.get(index, {})
+        ):
+            anchors = self._claim(fence + start, fence + body - 1)
+            names, shown_as = line_names(terms)
+            yield Part("entry", fence + start, fence + body, fence + end, names, anchors, 0, shown_as)
+
+    def _is_pointer(self, term: Block, line: int) -> bool:
+        """Whether a term links to its namesake further on, as in a summary, and so must not answer for it."""
+        if is_signature(term) and term.linked < len(term.text):
+            return False
+        landing = self.landings.get(unquote(term.styles[0][1].partition("#")[2])) if term.styles else None
+        return landing is not None and landing.line != line
 
     def _table(self, index: int, first: int, last: int) -> Iterator[Part]:
         grid = self.out.grids[index]
@@ -91,8 +130,7 @@ class _Mapper:
         for row in grid.anchored:
             line = last - row.from_end
             if line > top + 1 and (anchors := self._claim(line, line)):
-                term = Block(_TEXT, row.title, self.layout.blocks[index].box, [], [])
-                names, shown_as = term_names([(term, False)], anchors)
+                names, shown_as = line_names([row.title])
                 yield Part("entry", line, line + 1, line, names, anchors, 0, shown_as)
 
     def _posts(self) -> Iterator[Part]:

@@ -1,7 +1,9 @@
 """Printing the chosen blocks as Markdown."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 from turbohtml import Element, Text
 
@@ -13,11 +15,21 @@ from forage.extraction.html.inline import Inline, code_span, escape_structure
 from forage.extraction.html.languages import LANGUAGES
 from forage.extraction.html.links import Links
 from forage.extraction.html.printout import Printout
+from forage.extraction.html.siblings import element_before
 from forage.extraction.html.tables import print_table
 from forage.extraction.html.threads import Post
 from forage.extraction.html.walk import walk
 from forage.markdown.fences import fence_for
 
+_PADDING = re.compile(r"\u200b|(?<=\() (?=.)| (?=\))")
+_CARD = 4
+_HANGING = {"-": "  ", "[": "    "}
+# Emphasis would garble the asterisks of a declaration that its page sets in bold and italics.
+_CALL = re.compile(
+    r"(?:\w[\w ]*: )?(?:[\w*&:<>\[\]]+ )*[*&]*[\w.:]+"
+    r"(?:\(.*\)| \(.*[*,].*\)| \(\w+ \w+\)| \(void\));?"
+)
+_PROTOTYPE = re.compile(r"(?:[\w*]+ )+\**\w+ ?\(.*\);")
 _COPY_WORDS = frozenset(
     {"copy", "copy code", "copied", "copied!", "copy to clipboard", "复制", "复制代码", "コピー"}
 )
@@ -25,6 +37,7 @@ _COPY_WORDS = frozenset(
 
 def render(layout: Layout, keep: Sequence[bool], links: Links, posts: Sequence[Post] = ()) -> Printout:
     printer = _Printer(Inline(links))
+    links.are_content = _is_mostly_links(list(compress(layout.blocks, keep)))
     out = Printout()
     bodies = {index: post for post in posts for index in range(post.body.start, post.body.end)}
     current: Post | None = None
@@ -39,7 +52,9 @@ def render(layout: Layout, keep: Sequence[bool], links: Links, posts: Sequence[P
             if block.kind == Kind.HEADING:
                 block = replace(block, level=min(block.level + 2, 6))  # Under the post's own heading.
         current = post
+        links.begin(_reach(block, links.are_content) if block.linked else 0)
         if block.kind == Kind.TABLE:
+            printer.is_index = links.are_content or 3 * block.linked > len(block.text)
             grid = out.grids[index] = print_table(block.box.element, printer.cell)
             line = printer.add_block(block, grid.markdown, frames)
             if not line:
@@ -56,6 +71,19 @@ def render(layout: Layout, keep: Sequence[bool], links: Links, posts: Sequence[P
             out.figures.setdefault(index, []).append((block.box, printer.line))
     out.markdown, out.last_line = "".join(printer.out), printer.line
     return out
+
+
+def _is_mostly_links(blocks: list[Block]) -> bool:
+    return 2 * sum([block.linked for block in blocks]) > sum([len(block.text) for block in blocks])
+
+
+def _reach(block: Block, is_index: bool) -> int:
+    """How many blocks back a reader can be expected to look for an address; 0 for the whole page."""
+    if block.box.tag in ("li", "dt") or (block.box.parent and block.box.parent.tag == "li"):
+        leads = bool(block.styles and block.styles[0][1])
+        return 1 if is_index or leads or 3 * block.linked > len(block.text) else 0
+    # A card links its picture, its title and its button to one page.
+    return _CARD if is_index or block.linked >= len(block.text) else 0
 
 
 def _in_order(layout: Layout, keep: Sequence[bool]) -> Iterator[tuple[int, Block]]:
@@ -101,6 +129,30 @@ def _is_code_chrome(blocks: list[Block], index: int) -> bool:
     return False
 
 
+def _is_index_line(term: Block) -> bool:
+    return (
+        term.box.tag == "dt" and 3 * term.linked > len(term.text) and term.styles[-1][1][:1] not in ("", "#")
+    )
+
+
+def _is_set_in_emphasis(block: Block) -> bool:
+    pairs = zip(block.pieces, block.styles, strict=True)
+    words = [style[0] for piece, style in pairs if any(map(str.isalnum, piece))]
+    return 2 * sum(bool(bits & (b.BOLD | b.ITALIC)) for bits in words) > len(words) and b.BREAK not in {
+        style[0] for style in block.styles
+    }
+
+
+def _is_declaration(term: Block) -> bool:
+    return (
+        "(" in term.text
+        and not term.linked
+        and any(style[0] & (b.BOLD | b.ITALIC) for style in term.styles)
+        and all(style[0] != b.BREAK for style in term.styles)
+        and _CALL.fullmatch(term.text) is not None
+    )
+
+
 class _Printer:
     def __init__(self, inline: Inline) -> None:
         self.inline = inline
@@ -108,6 +160,7 @@ class _Printer:
         self.line = 1
         self.previous: tuple[Frame, ...] = ()
         self.started: set[Frame] = set()
+        self.is_index = False  # Whether the table being printed is one of links.
         self.gap = ""  # Overrules the space before the next text.
 
     def add_block(self, block: Block, text: str, frames: tuple[Frame, ...]) -> int:
@@ -156,9 +209,7 @@ class _Printer:
             first = rest = shared = ""
             for depth, frame in enumerate(frames):
                 quote = frame.marker == Frame.QUOTE
-                hanging = (
-                    frame.marker if quote else " " * (4 if frame.marker[0] == "[" else len(frame.marker))
-                )
+                hanging = frame.marker if quote else _HANGING.get(frame.marker[0]) or " " * len(frame.marker)
                 if frame in self.started:
                     first += hanging
                     if frame in self.previous:
@@ -196,6 +247,8 @@ class _Printer:
     def markdown(self, block: Block) -> str:
         kind = block.kind
         if kind == Kind.TEXT:
+            if block.text.endswith(");") and _is_set_in_emphasis(block) and _PROTOTYPE.fullmatch(block.text):
+                return code_span(block.text)
             return escape_structure(printable(self.inline.markdown(block)))
         if kind == Kind.CODE:
             source = printable(block.pieces[0])
@@ -205,19 +258,30 @@ class _Printer:
             return block.pieces[0].strip()
         if block.box.hints & hints.SIGNATURE:
             # The links to each type would cost more than the signature itself.
-            text = code_span(block.text.replace("\u200b", ""))
+            text = code_span(_PADDING.sub("", block.text))
+            if block.linked >= len(block.text) and (
+                address := self.inline.links.absolute(block.styles[0][1])
+            ):
+                return f"{'#' * block.level} [{text}]({address})".lstrip()
+        elif kind == Kind.LABEL and _is_declaration(block):
+            text = code_span(block.text)
         else:
-            text = self.inline.markdown(block, without=b.BOLD | b.IMAGE, line_break=" ")
+            without = b.BOLD | b.IMAGE | (b.ITALIC if len(block.pieces) == 1 else 0)
+            text = self.inline.markdown(
+                block, without=without, line_break=", " if block.box.tag == "dt" else " "
+            )
         if not text or kind == Kind.SIGNATURE:
             return text
         if kind == Kind.HEADING:
             return f"{'#' * block.level} {text}"
-        return text if text[0] == "`" else f"**{text}**"
+        return text if text[0] == "`" or text.startswith("[`") or _is_index_line(block) else f"**{text}**"
 
     def cell(self, cell: Element) -> str:
         if len(cell) == 1 and type(cell[0]) is Text:
             return " ".join(cell.text.split())
         layout = walk(cell)
+        is_link = any(2 * block.linked > len(block.text) for block in layout.blocks)
+        self.inline.links.begin(int(is_link and (self.is_index or element_before(cell) is None)))
         parts = []
         for block in layout.blocks:
             if block.kind == Kind.CODE:

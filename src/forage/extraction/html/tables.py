@@ -1,5 +1,6 @@
 """Tables: telling data from layout, and printing data as a GFM table."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
@@ -11,6 +12,7 @@ from forage.extraction.html.hints import GUTTER, class_hints
 
 MOST_COLUMNS = 100
 _NEVER_IN_DATA = "table, h1, form, article, [id^=post_message_], [id^=postmessage_]"
+_VALUE = re.compile(r"^[\W\d]*\d[\W\d]*$|[.:]$|.{60}")
 _LONGEST_REPEAT = 80
 _LONGEST_CELL = 1500
 
@@ -133,6 +135,20 @@ def _head_count(rows: list[list[Element]]) -> int:
     return count
 
 
+def _is_data(first_row: list[Element]) -> bool:
+    """Whether a first row that no tag marks as the header must not be taken for one."""
+    if first_row[0].tag == "th":
+        return True  # Each row has its own heading.
+    texts = [cell.text.strip() for cell in first_row]
+    bold = ["".join(b.text for b in cell.select("b, strong")).strip() for cell in first_row]
+    if all(len(marked) >= len(text) for marked, text in zip(bold, texts, strict=True)):
+        return False
+    return len(first_row) == 2 or any(
+        _VALUE.search(text) or cell.select_one("code, a[href]")
+        for cell, text in zip(first_row, texts, strict=True)
+    )
+
+
 def print_table(table: Element, render: Callable[[Element], str]) -> Grid:
     """`render` gives a cell's Markdown on one line."""
     rows = list(_rows(table))
@@ -142,13 +158,14 @@ def print_table(table: Element, render: Callable[[Element], str]) -> Grid:
     above = [render(caption) for caption in captions]
     heads = _head_count(rows)
     grid = _grid(rows, render, heads)
-    anchored = _anchored_rows(table, rows, grid, heads)
+    is_headless = not heads and len(rows) > 1 and _is_data(rows[0])
+    anchored = _anchored_rows(table, rows, grid, 0 if is_headless else max(heads, 1))
     if heads > 1:
         width = max(map(len, grid[:heads]))
         stacked = (dict.fromkeys(line[n] for line in grid[:heads] if n < len(line)) for n in range(width))
         grid[:heads] = [[" ".join(filter(None, parts)) for parts in stacked]]
-    elif not heads and rows[0][0].tag == "th" and len(rows) > 1:
-        grid.insert(0, [])  # Each row has its own heading, so the first is data too.
+    elif is_headless:
+        grid.insert(0, [])
     grid[1:] = filter(None, grid[1:])
     used = sorted({n for line in grid for n, text in enumerate(line) if text})
     lines = []
@@ -168,7 +185,7 @@ def _anchored_rows(table: Element, rows: list[list[Element]], grid: list[list[st
         names.setdefault(element.closest("tr"), []).append(element.attr("id") or element.attr("name") or "")
     anchored: list[Row] = []
     from_end = 0
-    for number in range(len(rows) - 1, max(heads, rows[0][0].tag != "th") - 1, -1) if names else ():
+    for number in range(len(rows) - 1, heads - 1, -1) if names else ():
         if grid[number]:
             if own := names.get(rows[number][0].parent):
                 title = next(filter(str.strip, (cell.text for cell in rows[number])), "")

@@ -8,7 +8,18 @@ from turbohtml import Element, Node, Text
 
 from forage.core.errors import ForageError
 from forage.extraction.html import blocks as b
-from forage.extraction.html import code, hints, languages, maths, pagers, tables, tabs
+from forage.extraction.html import (
+    code,
+    diagrams,
+    hints,
+    languages,
+    listed,
+    maths,
+    numbering,
+    pagers,
+    tables,
+    tabs,
+)
 from forage.extraction.html.blocks import Block, Box, Frame, Kind, Layout, Style
 from forage.extraction.html.siblings import elements
 
@@ -21,7 +32,7 @@ _BLOCKS = """
     figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li listing main menu nav noscript ol p
     pre section summary table tbody td tfoot th thead tr ul xmp
 """
-_BLOCK_TAGS = frozenset({*_BLOCKS.split(), tabs.LABEL, MARKDOWN_TAG})
+_BLOCK_TAGS = frozenset({*_BLOCKS.split(), tabs.LABEL, diagrams.TAG, MARKDOWN_TAG})
 _STYLE_BITS = {
     **dict.fromkeys(("b", "strong"), b.BOLD),
     **dict.fromkeys(("i", "em"), b.ITALIC),
@@ -157,6 +168,8 @@ class _Walk:
                         classes = tag
                     if classes:
                         names.append(classes)
+                    if hint & hints.STRUCK:
+                        style = (style[0] | b.STRUCK, style[1])
                     if hint & _SET_APART and pieces:
                         # Docutils leaves the colon before a term's type to the style sheet.
                         has_colon = hint & hints.BADGE or "".join(pieces[-3:]).rstrip().endswith(":")
@@ -293,9 +306,8 @@ class _Walk:
             self._add_code(box)
             return None
         elif tag == "table":
-            purpose = (
-                tables.purpose(node) if not parent.hints & (hints.CALLOUT | hints.SIGNATURE) else "layout"
-            )
+            is_drawn = parent.hints & (hints.CALLOUT | hints.SIGNATURE) or box.hints & hints.SIGNATURE
+            purpose = "layout" if is_drawn else tables.purpose(node)
             if purpose != "layout":
                 (self._add_code if purpose == "code" else self._add_table)(box)
                 return None
@@ -378,7 +390,8 @@ class _Walk:
         language = languages.language_of(box.element)
         text = " ".join(source.split())
         self.layout.blocks.append(Block(Kind.CODE, text, box, [source, language], []))
-        self._add_anchors(box)
+        if marked := self._add_anchors(box):
+            self.layout.line_marks[box.start] = listed.declared_lines(source, marked)
 
     def _add_table(self, box: Box) -> None:
         if text := " ".join(" ".join(box.element.strings).split()):
@@ -386,11 +399,14 @@ class _Walk:
             self.layout.blocks.append(Block(Kind.TABLE, text, box, [], [], linked))
             self._add_anchors(box)
 
-    def _add_anchors(self, box: Box) -> None:
+    def _add_anchors(self, box: Box) -> dict[str, Element]:
+        marked = {}
         for element in box.element.select("[id], a[name]"):
             name = element.attr("id") or element.attr("name") or ""
             if not _LINE_ID.fullmatch(name):
                 self.layout.anchors.setdefault(name, box.start)
+                marked[name] = element
+        return marked
 
 
 def _is_decoration(node: Element, hint: int) -> bool:
@@ -455,7 +471,7 @@ def _marker(item: Element, parent: Box) -> str:
         parent.count = max(0, int(value[0]))
     number = parent.count
     parent.count = max(0, number + (1 if parent.element.attr("reversed") is None else -1))
-    return f"{number}. "
+    return numbering.marker(number, parent.element)
 
 
 def _picture(image: Element, alt: str, box: Box) -> str:

@@ -1,0 +1,166 @@
+"""What a choice of main content must not lose, however it scored: the names and lists of a manual."""
+
+import re
+from itertools import compress
+
+from forage.extraction.html import blocks as b
+from forage.extraction.html import hints
+from forage.extraction.html.blocks import Block, Box, Kind, Layout
+from forage.extraction.html.diagrams import TAG as DIAGRAM
+from forage.extraction.html.page import Page
+
+_FEWEST_TERMS = 4
+_THIN = 2000
+_UNCLOSED = 8
+_MENU = re.compile(r"nav|menu|side|foot|head|widget|related|social|share|breadcrumb", re.I)
+_FARTHEST_MENU = 8
+_MANY_LINKS = 10
+_LONGEST_CONTROL = 12
+
+
+def completed(page: Page, chosen: list[bool], *, is_thread: bool) -> list[bool]:
+    layout, keep = page.layout, chosen[:]
+    if True in keep and not is_thread and not all(keep):
+        if _is_reference(layout, keep):
+            _keep_reference(page, keep)
+        if _is_thin(layout, keep):
+            _keep_link_lists(page, keep)
+        _keep_terms(layout, keep)
+        _keep_unclosed(page, keep)
+        for index, block in enumerate(layout.blocks):
+            if block.box.tag == DIAGRAM and any(keep[max(0, index - 1) : index + 2]):
+                keep[index] = not page.chrome[index]
+    for index in layout.pagers:
+        keep[index] = False
+    return keep if True in keep else chosen
+
+
+def lost_links(page: Page, keep: list[bool]) -> tuple[str, ...]:
+    """A note, if a page says little and most of what was left out of it is links."""
+    if not _is_thin(page.layout, keep):
+        return ()
+    rows = zip(page.layout.blocks, keep, page.chrome, strict=True)
+    boxes = [block.box for block, kept, in_chrome in rows if not (kept or in_chrome) and _leads_away(block)]
+    lost = sum(not _is_in_menu(box) for box in boxes) if len(boxes) >= _MANY_LINKS else 0
+    if lost < _MANY_LINKS:
+        return ()
+    return (f"{lost:,} lines of links were left out as menus. For them, ask again with `mode: full`.",)
+
+
+def _is_in_menu(box: Box) -> bool:
+    for _ in range(_FARTHEST_MENU):
+        if box.parent is None:
+            break
+        if box.tag == "aside" or _MENU.search(box.names):
+            return True
+        box = box.parent
+    return False
+
+
+def _keep_unclosed(page: Page, keep: list[bool]) -> None:
+    """Paragraphs in boxes that were never closed sink ever deeper, and score ever less like the first."""
+    depths: dict[Box, int] = {}
+    for box in page.layout.boxes:
+        if (
+            (outer := box.parent)
+            and outer.end == box.end
+            and outer.start < box.start
+            and outer.tag == box.tag
+        ):
+            depths[outer] = depths.get(box, 0) + 1
+    deepest = max(depths, key=depths.__getitem__, default=None)
+    if deepest is None or depths[deepest] < _UNCLOSED:
+        return
+    inside = list(enumerate(page.layout.blocks))[deepest.start : deepest.end]
+    looks = {(block.box.tag, block.box.names) for index, block in inside if keep[index]}
+    for index, block in inside:
+        if (block.box.tag, block.box.names) in looks and 2 * block.linked < len(block.text):
+            keep[index] = keep[index] or not page.chrome[index]
+
+
+def _is_thin(layout: Layout, keep: list[bool]) -> bool:
+    return sum([len(block.text) - block.linked for block in compress(layout.blocks, keep)]) < _THIN
+
+
+def _leads_away(block: Block) -> bool:
+    return 2 * block.linked > len(block.text) and bool(block.styles) and not _leads_within(block)
+
+
+def _keep_link_lists(page: Page, keep: list[bool]) -> None:
+    """A landing page's few words introduce its lists, which stand in the same flow of text."""
+    blocks = page.layout.blocks
+    flows = {block.box.parent for block in compress(blocks, keep) if block.level or block.box.tag == "p"}
+    for box in page.layout.boxes:
+        if box.tag not in ("ul", "ol", "dl") or box.names or page.chrome[box.start]:
+            continue
+        outer = box
+        while (wrapper := outer.parent) and outer.start - wrapper.start < 2 and wrapper.end == box.end:
+            if wrapper in flows:
+                break
+            outer = wrapper
+        if outer.parent in flows and any(map(_leads_away, blocks[box.start : box.end])):
+            keep[outer.start : box.end] = [True] * (box.end - outer.start)
+
+
+def _is_reference(layout: Layout, keep: list[bool]) -> bool:
+    blocks = layout.blocks
+    if any(kept and block.box.hints & hints.SIGNATURE for block, kept in zip(blocks, keep, strict=True)):
+        return True
+    terms = [blocks[box.start] for box in layout.definitions if box.tag == "dt" and box.end > box.start]
+    named = [term for term in terms if term.text[0] == "-" or (term.styles and term.styles[0][0] & b.CODE)]
+    return sum(keep[term.box.start] for term in named if term.box.start < len(keep)) >= _FEWEST_TERMS
+
+
+def _content(layout: Layout, keep: list[bool]) -> Box:
+    """The smallest box that holds nearly all that is kept."""
+    before = [0]
+    for block, kept in zip(layout.blocks, keep, strict=True):
+        before.append(before[-1] + len(block.text) * kept)
+    return next(box for box in layout.boxes if before[box.end] - before[box.start] >= 0.95 * before[-1])
+
+
+def _keep_reference(page: Page, keep: list[bool]) -> None:
+    """A name is short and often a link, so it scores as clutter does."""
+    layout = page.layout
+    blocks = layout.blocks
+    content = main = _content(layout, keep)
+    while main.parent and not main.hints & hints.MAIN:
+        main = main.parent
+    inside = range(main.start, main.end) if main.parent else range(content.start, content.end)
+    firm = [
+        index
+        for index in inside
+        if keep[index] or (blocks[index].box.hints & hints.SIGNATURE and not page.chrome[index])
+    ]
+    for index in range(firm[0], firm[-1] + 1):
+        if not keep[index] and not page.chrome[index] and not _is_control(blocks[index]):
+            keep[index] = True
+
+
+def _is_control(block: Block) -> bool:
+    """A line of a table of contents, or a link such as "Run" or "source"."""
+    if not block.linked or block.kind != Kind.TEXT or block.linked < 0.7 * len(block.text):
+        return block.kind == Kind.LABEL and _leads_within(block) and not block.box.hints & hints.SIGNATURE
+    is_name = block.styles[0][0] & b.CODE or block.box.frame
+    return _leads_within(block) or (len(block.text) <= _LONGEST_CONTROL and not is_name)
+
+
+def _leads_within(block: Block) -> bool:
+    return block.styles[0][1].startswith("#") and block.linked >= 0.7 * len(block.text)
+
+
+def _keep_terms(layout: Layout, keep: list[bool]) -> None:
+    """A description is never shown without its terms, or it would pass for that of the term before."""
+    terms: dict[Box | None, list[Box]] = {}
+    described: set[Box | None] = set()
+    for box in layout.definitions:
+        if box.tag == "dt":
+            if box.parent in described:
+                described.remove(box.parent)
+                del terms[box.parent]
+            terms.setdefault(box.parent, []).append(box)
+        elif box.parent in terms:
+            described.add(box.parent)
+            if True in keep[box.start : box.end]:
+                for term in terms[box.parent]:
+                    keep[term.start : term.end] = [True] * (term.end - term.start)

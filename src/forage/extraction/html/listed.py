@@ -1,0 +1,94 @@
+"""Entries inside a listing: the options of a preformatted manual page, and declarations that have ids."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from forage.core.text import printable
+from forage.extraction.html.blocks import Block
+
+_OPTION_LINE = re.compile(r"^( *)(--?[^\W_]\S*(?:(?:,? |, +)(?:-\S+|[<\[A-Z][^\sa-z]*|<\S+))*)(.*)", re.M)
+_COMMENT = re.compile(r"\s*(?://|#|/?\*)")
+_FEWEST_OPTIONS = 3
+_LONGEST_ARGUMENTS = 40
+
+
+class Listed(NamedTuple):
+    """Lines of the listing, from 1, as in a `Part`."""
+
+    start: int
+    body: int
+    end: int
+    terms: list[str]
+
+
+def declared_lines(source: str, marked: dict[str, Element]) -> dict[str, int]:
+    """For each id that is a name, the line that declares it. They come in the order of the listing."""
+    lines = printable(source).split("\n")
+    found: dict[str, int] = {}
+    at = 0
+    for anchor, element in marked.items():
+        name = anchor.rpartition(".")[2]
+        if not name.isidentifier() or name not in element.text:
+            continue
+        word = re.compile(rf"(?<!\w){name}(?!\w)")
+        while at < len(lines) and not (word.search(lines[at]) and not _COMMENT.match(lines[at])):
+            at += 1
+        if at < len(lines):
+            found[anchor] = at + 1
+    return found
+
+
+def listed_entries(listing: Block, marks: dict[str, int]) -> list[Listed]:
+    source = listing.pieces[0]
+    if marks:
+        return list(_declarations(printable(source).split("\n"), marks))
+    if listing.pieces[1] not in ("", "text", "console", "man") or source.count(" -") < _FEWEST_OPTIONS:
+        return []
+    options = list(_options(printable(source).split("\n")))
+    return options if len(options) >= _FEWEST_OPTIONS else []
+
+
+def _declarations(lines: list[str], marks: dict[str, int]) -> Iterator[Listed]:
+    """A declaration owns the comment above it."""
+    names: dict[int, list[str]] = {}
+    for anchor, line in marks.items():
+        names.setdefault(line, []).extend((anchor, anchor.rpartition(".")[2]))
+    for line, terms in names.items():
+        start = line
+        while start > 1 and _COMMENT.match(lines[start - 2]):
+            start -= 1
+        yield Listed(start, line + 1, line, terms)
+
+
+def _options(lines: list[str]) -> Iterator[Listed]:
+    """An option's description is indented under it, or follows it on its line."""
+    at = 0
+    while at < len(lines):
+        start, terms = at, []
+        indent = 0
+        is_described = False
+        while at < len(lines) and not is_described and (found := _OPTION_LINE.match(lines[at])):
+            # `--long` may stand in the column of the long options, deeper than `-s, --short`.
+            indent = len(found[1])
+            rest = found[3]
+            terms.append(found[2])
+            is_described = rest.startswith("  ") or len(rest) > _LONGEST_ARGUMENTS or len(rest.split()) > 3
+            at += 1
+        if not terms:
+            at += 1
+            continue
+        body = end = at
+        while at < len(lines) and _is_description(lines[at], indent):
+            at += 1
+            end = at if lines[at - 1].strip() else end
+        if (end > body or is_described) and not lines[body - 1].endswith("\\"):
+            yield Listed(start + 1, body + 1, end, terms)
+
+
+def _is_description(line: str, indent: int) -> bool:
+    words = line.lstrip(" ")
+    depth = len(line) - len(words)
+    return not words or (depth > indent and not (words.startswith("--") and depth <= indent + 4))
