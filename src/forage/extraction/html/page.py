@@ -1,6 +1,6 @@
 """From a parsed tree to the blocks that a visitor could read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import turbohtml
@@ -112,7 +112,13 @@ def own_size(layout: Layout, chrome: list[bool], enough: int) -> int:
     return size
 
 
-def read_page(data: bytes | str, url: str | None, content_type: str | None) -> Page:
+def read_page(
+    data: bytes | str,
+    url: str | None,
+    content_type: str | None,
+    inspect: Callable[[turbohtml.Document], None] = lambda tree: None,
+) -> Page:
+    """`inspect` sees the tree while it still has its menus, hidden or not."""
     tree = parse(data, content_type)
     if wall := wall_name(tree):
         raise wall_error(wall)
@@ -123,6 +129,7 @@ def read_page(data: bytes | str, url: str | None, content_type: str | None) -> P
     except ValueError:
         base = url
     place_streamed(tree)
+    inspect(tree)
     scripts, holders = list(tree.iter_elements("script")), state_holders(tree)
     asks = any("javascript" in notice.text.lower() for notice in tree.iter_elements("noscript"))
     layout = visible_layout(tree)
