@@ -220,3 +220,6 @@ class _ConcealingHost(Host):
 
     async def models(self, provider: str) -> tuple[Model, ...]:
         return await self._host.models(provider)
+
+    async def install(self, extra: str) -> None:
+        await self._host.install(extra)
