@@ -32,7 +32,7 @@ _PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]*\btype=["']?password""", re.I)
 async def read_page(target: Target, ctx: Context) -> Reading:
     cookies: list[bytes] = []
     final, reply = await _follow_forwards(target, ctx, cookies)
-    if _was_sent_to_log_in(target.url, reply):
+    if was_sent_to_log_in(target.url, reply):
         raise NeedsLogin("blocked", f"{reply.service} sent its login page instead.", "Use a public source.")
     reading = await _convert(reply, final, ctx)
     negotiated = reply.media_type in MARKDOWN_TYPES and not re.search(r"\.mdx?(\?|$)", reply.url)
@@ -59,7 +59,7 @@ async def _follow_forwards(target: Target, ctx: Context, cookies: list[bytes]) -
     for _ in range(_FORWARDS + 1):
         # A site's Markdown is its main content, so the other modes ask for the page itself.
         reply = await _get(target, ctx, cookies, markdown=target.mode == "main")
-        if target.mode == "raw" or not (address := _forwards_to(reply)):
+        if target.mode == "raw" or not (address := forwards_to(reply)):
             return target, reply
         if address.href == reply.url:
             # A check that cookies work reloads once; a status page would reload for ever.
@@ -102,7 +102,7 @@ async def _get(target: Target, ctx: Context, cookies: list[bytes], *, markdown: 
     return reply
 
 
-def _forwards_to(reply: Reply) -> Url | None:
+def forwards_to(reply: Reply) -> Url | None:
     """Static hosts cannot redirect, so moved docs leave a small page that refreshes to another address."""
     if len(reply.body) > _FORWARDING_PAGE_BYTES:
         return None
@@ -118,7 +118,7 @@ def _forwards_to(reply: Reply) -> Url | None:
         return None  # Such as a link that opens an app: the page itself is all there is to read.
 
 
-def _was_sent_to_log_in(asked: str, reply: Reply) -> bool:
+def was_sent_to_log_in(asked: str, reply: Reply) -> bool:
     """A page about logging in has such an address too, but no password field and no way back in its query."""
     place, _, query = reply.url.partition("?")
     if _LOGIN_ADDRESS.search(asked.partition("?")[0]) or not _LOGIN_ADDRESS.search(place):
