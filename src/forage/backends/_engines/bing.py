@@ -3,8 +3,7 @@
 import base64
 import re
 
-import turbohtml
-
+from forage import dom
 from forage.backends._engines import challenged
 from forage.backends._engines.markup import belongs_to, is_web, link, parameter, split_date, unreadable, words
 from forage.backends._engines.relevance import concern
@@ -29,8 +28,8 @@ def parse_feed(xml: str) -> tuple[Hit, ...]:
     if "<rss" not in xml[:1000] and re.search(r"<(!doctype html|html|head|body|div)", xml[:1000], re.I):
         raise challenged("Bing", "a web page instead of its feed")
     try:
-        channel = turbohtml.parse_xml(_NOT_XML.sub("", xml.strip())).select_one("rss > channel")
-    except turbohtml.HTMLParseError:
+        channel = dom.parse_xml(_NOT_XML.sub("", xml.strip())).select_one("rss > channel")
+    except dom.HTMLParseError:
         channel = None
     if channel is None:
         raise unreadable("Bing", "")
@@ -52,7 +51,7 @@ def parse_feed(xml: str) -> tuple[Hit, ...]:
 
 
 def parse_page(html: str) -> tuple[Hit, ...]:
-    page = turbohtml.parse(html, positions=False)
+    page = dom.parse(html, positions=False)
     # A query with no hits may be shown with another query's results below the notice.
     if page.select("#b_results > .b_no"):
         return ()
@@ -65,7 +64,7 @@ def parse_page(html: str) -> tuple[Hit, ...]:
     raise unreadable("Bing", html)
 
 
-def _hit(result: turbohtml.Element) -> Hit | None:
+def _hit(result: dom.Element) -> Hit | None:
     title = result.select_one("h2 a")
     if title is None or not (url := _target(title.attr("href") or "")):
         return None

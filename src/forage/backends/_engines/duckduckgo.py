@@ -2,15 +2,14 @@
 
 import re
 
-import turbohtml
-
+from forage import dom
 from forage.backends._engines import challenged
 from forage.backends._engines.markup import belongs_to, is_web, link, parameter, unreadable, words
 from forage.core import Hit
 
 
 def parse(html: str) -> tuple[Hit, ...]:
-    page = turbohtml.parse(html, positions=False)
+    page = dom.parse(html, positions=False)
     if page.select("form#challenge-form, [class*=anomaly-modal]"):
         raise challenged("DuckDuckGo")
     hits = tuple(filter(None, map(_hit, page.select(".result:not(.result--ad, .result--no-result)"))))
@@ -19,7 +18,7 @@ def parse(html: str) -> tuple[Hit, ...]:
     return hits
 
 
-def _hit(result: turbohtml.Element) -> Hit | None:
+def _hit(result: dom.Element) -> Hit | None:
     title = result.select_one("a.result__a")
     if title is None or not (url := _target(title.attr("href") or "")):
         return None

@@ -2,8 +2,7 @@
 
 import re
 
-import turbohtml
-
+from forage import dom
 from forage.backends._engines import challenged
 from forage.backends._engines.markup import belongs_to, is_web, link, parameter, split_date, unreadable, words
 from forage.core import ForageError, Hit
@@ -16,7 +15,7 @@ _SHORT_PAGE = 2000
 
 def parse(html: str) -> tuple[Hit, ...] | None:
     """The results, or None for the wall that asks for JavaScript."""
-    page = turbohtml.parse(html, positions=False)
+    page = dom.parse(html, positions=False)
     titles = page.select("#search a h3") or page.select("#rso a h3, #main a h3")
     if hits := tuple(filter(None, map(_hit, titles))):
         return hits
@@ -45,7 +44,7 @@ def wall_at(location: str) -> ForageError | None:
 
 def forwarded_to(location: str, html: str) -> str:
     """Where the reply to an opaque link leads, by its header or its small page; "" when it does not say."""
-    page = turbohtml.parse(html, positions=False)
+    page = dom.parse(html, positions=False)
     refreshes = (meta.attr("content") or "" for meta in page.select("meta[http-equiv=refresh i]"))
     candidates = [
         location,
@@ -61,7 +60,7 @@ def forwarded_to(location: str, html: str) -> str:
     return ""
 
 
-def _hit(title: turbohtml.Element) -> Hit | None:
+def _hit(title: dom.Element) -> Hit | None:
     anchor = title.closest("a")
     if anchor is None or anchor.closest("#tads, #bottomads, [data-text-ad]") is not None:
         return None
@@ -69,10 +68,10 @@ def _hit(title: turbohtml.Element) -> Hit | None:
     return Hit(url, words(title), *split_date(_snippet(anchor))) if url else None
 
 
-def _snippet(anchor: turbohtml.Element) -> str:
+def _snippet(anchor: dom.Element) -> str:
     """The snippet in the largest block that holds no other result."""
     for block in anchor.ancestors:
-        if not isinstance(block, turbohtml.Element) or len(block.select("a h3")) > 1:
+        if not isinstance(block, dom.Element) or len(block.select("a h3")) > 1:
             break
         if found := block.select(".VwiC3b, [data-sncf='1']"):
             return words(found[0])

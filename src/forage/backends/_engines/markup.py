@@ -5,10 +5,9 @@ from contextlib import suppress
 from datetime import datetime
 from urllib.parse import SplitResult, parse_qs, urlsplit
 
-from turbohtml import Element
-
 from forage.backends._engines import challenged
 from forage.core import ForageError
+from forage.dom import Element
 
 _DATED = re.compile(r"(.{6,20}?) ?[·—] (.*)")
 
