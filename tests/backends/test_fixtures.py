@@ -1,25 +1,13 @@
 """Holds every backend to its fixture. fixtures/README.md describes the format."""
 
 import json
-import sys
 
 import pytest
 
 from forage import backends
-from forage.core import Endpoint, ForageError
-from forage.service.searching import search
+from forage.core import ForageError
 from tests.support.backends import FIXTURES, KEY, encode, fits, load_fixture
 
-STAND_IN = """#!{python}
-import json, sys
-from http.client import HTTPConnection
-
-server = HTTPConnection("{host}")
-server.request("POST", "/run", json.dumps({{"args": sys.argv[1:], "stdin": sys.stdin.read()}}))
-reply = server.getresponse()
-sys.stdout.buffer.write(reply.read())
-sys.exit(int(reply.getheader("x-exit", 0)))
-"""
 BREAKAGES = {
     "cut short": lambda body: body[: len(body) // 8],
     "empty": lambda body: b"",
@@ -42,42 +30,6 @@ def cases():
                 yield pytest.param(id, "broken", name, id=f"{id}-{name}")
 
 
-@pytest.fixture
-def replay(services, monkeypatch, tmp_path):
-    """Sets a backend up as its fixture says, and runs the search. An unplanned request fails the test."""
-
-    async def run(id, fixture):
-        declared = (backends.load(id).endpoint, *backends.load(id).settings)
-        config = {f"backends.{id}.{s.name}": services.base for s in declared if isinstance(s, Endpoint)}
-        for name, value in fixture.get("env", {}).items():
-            monkeypatch.setenv(name, value)
-        if program := fixture.get("program"):
-            if sys.platform == "win32":
-                pytest.skip("the stand-in program needs a #! line")
-            path = tmp_path / program
-            path.write_text(STAND_IN.format(python=sys.executable, host=services.base.partition("//")[2]))
-            path.chmod(0o700)
-            config[f"programs.{program}"] = str(path)
-        services.configure(config | fixture.get("config", {}))
-        unplanned = []
-
-        def answer(request):
-            for exchange in (fixture, *fixture.get("also", ())):
-                if fits(exchange["request"], request):
-                    return exchange["reply"]
-            unplanned.append(request)
-            return {"status": 500}
-
-        services.answer = answer
-        try:
-            return await search(services.call(), backend=id, **fixture["search"])
-        finally:
-            assert unplanned == []
-            assert any(fits(fixture["request"], request) for request in services.requests)
-
-    return run
-
-
 @pytest.mark.parametrize(("id", "part", "which"), list(cases()))
 async def test_backend_reproduces_its_fixture(id, part, which, services, replay):
     fixture = load_fixture(id, services.base)
@@ -88,7 +40,7 @@ async def test_backend_reproduces_its_fixture(id, part, which, services, replay)
         fixture |= fixture[part][which]
 
     if part in ("success", "variants"):
-        result = await replay(id, fixture)
+        result = await replay.search(id, fixture)
         expected = fixture["expect"]
         hits = [
             {name: getattr(hit, name) for name in ("url", "title", "snippet", "date")} for hit in result.hits
@@ -101,7 +53,7 @@ async def test_backend_reproduces_its_fixture(id, part, which, services, replay)
         shown = json.dumps(result.as_dict())
     else:
         with pytest.raises(ForageError) as raised:
-            await replay(id, fixture)
+            await replay.search(id, fixture)
         error, shown = raised.value, str(raised.value)
         assert error.kind in ((fixture["kind"],) if part == "errors" else ("bad_reply", "transient")), shown
         assert fixture.get("says", "") in shown

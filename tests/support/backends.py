@@ -1,5 +1,6 @@
 """Every search backend on one loopback server, answering as its fixture does unless told otherwise."""
 
+import base64
 import json
 import time
 import tomllib
@@ -19,8 +20,11 @@ STALL = {"delay": 60}
 
 
 def load_fixture(id, base=""):
-    text = (FIXTURES / f"{id}.toml").read_text("utf-8")
-    return tomllib.loads(text.replace("{key}", KEY).replace("{base}", base))
+    return read_fixture(FIXTURES / f"{id}.toml", base)
+
+
+def read_fixture(path, base, key=KEY):
+    return tomllib.loads(path.read_text("utf-8").replace("{key}", key).replace("{base}", base))
 
 
 def encode(reply):
@@ -30,6 +34,8 @@ def encode(reply):
     elif "events" in reply:
         events = (e if isinstance(e, str) else json.dumps(e, ensure_ascii=False) for e in reply["events"])
         kind, body = "text/event-stream", "".join(f"data: {event}\n\n" for event in events)
+    elif "body_base64" in reply:
+        kind, body = "application/octet-stream", base64.b64decode(reply["body_base64"])
     else:
         kind, body = "text/html; charset=utf-8", reply.get("body", "")
     headers = {"content-type": kind, **reply.get("headers", {})}

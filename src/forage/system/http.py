@@ -14,6 +14,7 @@ from forage.core.redaction import SHORTEST_IN_CONTENT, Redactor
 from forage.core.version import USER_AGENT
 from forage.system.exchange import Incoming, Outgoing
 from forage.system.guard import Guard, Route
+from forage.system.recording import Exchange, record
 from forage.system.statuses import status_error
 from forage.system.transport import Transport
 from forage.system.urls import Url, parse_url, rebase
@@ -77,7 +78,7 @@ class GuardedHttp:
         has_credential = any(map(_CREDENTIAL.fullmatch, request.headers))
         try:
             async with asyncio.timeout(options.get("timeout")):
-                incoming = await self._follow(request, options.get("redirects", True))
+                incoming = await self._follow(request, url, options.get("redirects", True))
         except TimeoutError:
             raise ForageError(
                 "timeout", f"{self.label or request.url.host} did not answer in time.", "Try again."
@@ -105,15 +106,26 @@ class GuardedHttp:
             raise status_error(reply, credential=credential, is_api=self.is_api)
         return reply
 
-    async def _follow(self, request: Outgoing, follow: bool) -> Incoming:
+    async def _follow(self, request: Outgoing, asked: str, follow: bool) -> Incoming:
+        """`asked` is the request's address before any endpoint override."""
         first_host = request.url.host
         for hop in range(MAX_REDIRECTS + 1):
+            sent = request.body if isinstance(request.body, bytes) else b""
+            exchange = record(
+                Exchange(request.method, request.url.href if hop else asked, request.headers, sent)
+            )
             try:
                 incoming = await self._hop(request)
+                exchange.status, exchange.headers, exchange.body = (
+                    incoming.status,
+                    incoming.headers,
+                    incoming.body,
+                )
                 if not (follow and incoming.is_redirect):
                     return incoming
                 _redirect(request, incoming)
             except ForageError as error:
+                exchange.error = error
                 if hop and error.kind == "refused":
                     raise ForageError(
                         "refused", f"{first_host} redirected, and {error.message}", error.hint

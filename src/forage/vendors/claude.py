@@ -8,6 +8,7 @@ from typing import Any
 
 from forage.core import Completed, Context, Endpoint, ForageError, Kind, Setting, one_line
 from forage.core.programs import CLAUDE
+from forage.system.recording import Exchange, record
 from forage.vendors.faults import TRY_AGAIN
 
 LABEL = "Claude Code"
@@ -76,6 +77,7 @@ async def run(ctx: Context, tool: str, system_prompt: str, prompt: str, *, turns
             cwd=empty,
             reaches=reaches,
         )
+    record(Exchange(program=CLAUDE.name, status=done.code, body=done.stdout))
     return _read(done, tool)
 
 
