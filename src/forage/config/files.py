@@ -8,12 +8,23 @@ from typing import Any
 
 from forage.config.schema import Mistake, Schema, dotted
 from forage.config.sections import FORMAT_VERSION, TOOL_NAMES
-from forage.config.values import clean
+from forage.config.values import QUOTING, clean
 from forage.core import ForageError, one_line
 from forage.core.settings import Value
 
 PROJECT_FILE = Path(".pi", "forage.toml")
 SIZE_LIMIT = 1 << 20
+
+
+class FileMistake(ForageError):
+    """A mistake in those `lines` of `path`, which count from 1."""
+
+    def __init__(self, path: Path, lines: range, problem: str, hint: str) -> None:
+        place = f"{path}, line {lines.start}" if lines else path
+        super().__init__("config", f"{place}: {problem}", hint)
+        self.path = path
+        self.lines = lines
+        self.problem = problem
 
 
 def expanded(typed: str | Path) -> Path:
@@ -55,10 +66,13 @@ def parse_toml(path: Path, text: str) -> dict[str, Any]:
     try:
         tables = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise ForageError(
-            "config",
-            f"{path} is not valid TOML: {one_line(str(error))}.",
-            "Correct that line. Text needs straight quotes, and a Windows path single ones: 'C:\\dir'.",
+        from forage.config.lines import broken
+
+        raise FileMistake(
+            path,
+            broken(text, error),
+            f"This is not valid TOML: {one_line(str(error))}.",
+            f"Correct that line. {QUOTING}",
         ) from None
     version = tables.pop("version", FORMAT_VERSION)
     if version not in (FORMAT_VERSION, str(FORMAT_VERSION)):
@@ -72,7 +86,7 @@ def parse_toml(path: Path, text: str) -> dict[str, Any]:
 
 def flatten(tables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
     for name, value in tables.items():
-        if isinstance(value, dict) and prefix.count(".") < 3:
+        if isinstance(value, dict) and prefix.count(".") < (16 if prefix.startswith("hosts.") else 3):
             yield from flatten(value, f"{prefix}{name}.")
         else:
             yield prefix + name, value
@@ -84,9 +98,19 @@ def mistake_error(source: object, key: str, mistake: Mistake) -> ForageError:
 
 def read_layer(path: Path, schema: Schema, *, project: bool = False) -> tuple[dict[str, Value], list[str]]:
     """The file's values by dotted key, and the keys that a project may not set."""
+    values, barred, mistakes = sorted_out(path, read_text(path), schema, project=project, most=1)
+    if mistakes:
+        raise mistakes[0]
+    return values, barred
+
+
+def sorted_out(
+    path: Path, text: str, schema: Schema, *, project: bool, most: int = 20
+) -> tuple[dict[str, Value], list[str], list[FileMistake]]:
+    """As `read_layer`, which stops at the first mistake; this stops at the `most`th."""
     values: dict[str, Value] = {}
-    barred = []
-    for typed_key, typed in flatten(parse_toml(path, read_text(path))):
+    barred, mistakes = [], []
+    for typed_key, typed in flatten(parse_toml(path, text)):
         try:
             section, setting = schema.find(typed_key)
             key = dotted(section, setting.name)
@@ -97,8 +121,13 @@ def read_layer(path: Path, schema: Schema, *, project: bool = False) -> tuple[di
             else:
                 values[key] = clean(schema, setting, typed)
         except Mistake as mistake:
-            raise mistake_error(path, typed_key, mistake) from None
-    return values, barred
+            from forage.config.lines import lines_of
+
+            problem = f"`{one_line(typed_key, 80)}` {mistake.problem}."
+            mistakes.append(FileMistake(path, lines_of(typed_key, text), problem, mistake.remedy))
+            if len(mistakes) == most:
+                break
+    return values, barred, mistakes
 
 
 def check_tool_names(source: object, values: Mapping[str, object]) -> None:

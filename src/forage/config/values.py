@@ -12,6 +12,9 @@ from forage.core.settings import Value
 
 _TRUE = ("true", "on", "yes", "1")
 _FALSE = ("false", "off", "no", "0")
+QUOTING = "Text needs straight quotes, and a Windows path single ones: 'C:\\dir'."
+# What `\b`, `\t`, `\n`, `\f` and `\r` become between double quotes.
+_ESCAPED = "[\b\t\n\f\r]"
 PI_BUILT_INS = (
     "read",
     "bash",
@@ -38,7 +41,7 @@ def clean(schema: Schema, setting: Setting[Value], typed: object) -> Value:
         return ",".join(_choice(item, ("auto", *schema.ids("backends"))) for item in _items(typed)) or "auto"
     if not isinstance(typed, str):
         raise Mistake("must be text", "Put it in quotes.")
-    return _text(schema, setting, typed.strip())
+    return _text(schema, setting, typed)
 
 
 def shown(setting: Setting[Value], value: Value, origin: str | None = None) -> Value:
@@ -57,6 +60,12 @@ def shown(setting: Setting[Value], value: Value, origin: str | None = None) -> V
             # Its arguments may hold the secret itself.
             return "!command"
     return "****" + value[-4:] if len(value) >= 20 else "****"
+
+
+def _check_backslashes(setting: Setting[Value], typed: str) -> None:
+    is_path = setting.name.endswith(("dir", "file")) or setting in sections.PROGRAM_PATHS.values()
+    if re.search(rf"\b[A-Za-z]:{_ESCAPED}", typed) or (is_path and re.search(_ESCAPED, typed.rstrip())):
+        raise Mistake("holds a control character, as a backslash in double quotes makes one", QUOTING)
 
 
 def _switch(typed: object) -> bool:
@@ -93,7 +102,9 @@ def _items(typed: object) -> list[str]:
     return [item.strip() for item in typed if item.strip()]
 
 
-def _text(schema: Schema, setting: Setting[Value], text: str) -> str:
+def _text(schema: Schema, setting: Setting[Value], typed: str) -> str:
+    _check_backslashes(setting, typed)
+    text = typed.strip()
     if "\0" in text:
         raise Mistake("holds a NUL character", "Remove it.")
     if text.encode(errors="replace").decode() != text:

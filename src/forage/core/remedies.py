@@ -14,7 +14,7 @@ _COMMANDS: dict[Action, tuple[str, str]] = {
     "test": ("forage doctor --live --backend", "/web test"),
     "import": ("forage config import", "/web import"),
     "prune": ("forage store prune", "/web sources"),
-    "sites": ("forage store list --kind site", "/web sites"),
+    "sites": ("forage site list", "/web sites"),
     "extract": ("forage extract", ""),
 }
 _in_pi = False

@@ -10,6 +10,7 @@ from forage import backends
 from forage.config import sections
 from forage.config.importing.predecessors import find_files
 from forage.config.layers import Config
+from forage.config.salvage import mistakes_in
 from forage.config.schema import dotted
 from forage.config.secrets import variable_in
 from forage.config.values import shown
@@ -108,7 +109,12 @@ def status(call: Call) -> Status:
         programs=programs,
         files=list(_files(call)),
         predecessors=[Place(file.predecessor.name, str(file.path)) for file in found],
-        warnings=[*config.warnings, *proxy_warnings, *_warnings(call, states, programs)],
+        warnings=[
+            *map(str, mistakes_in(config)),
+            *config.warnings,
+            *proxy_warnings,
+            *_warnings(call, states, programs),
+        ],
     )
 
 

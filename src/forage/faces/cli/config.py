@@ -73,11 +73,13 @@ def show(table: str, everything: bool, as_json: bool) -> None:
 @json_flag
 def get(key: str, as_json: bool) -> None:
     """Print the value of KEY that is in force."""
+    from forage.config.layers import Entry
     from forage.config.notation import written
     from forage.faces.cli.running import offline_call
 
-    key, _ = _find(key)
-    entry = next(entry for entry in offline_call().config.entries() if entry.key == key)
+    key, setting = _find(key)
+    known = (entry for entry in offline_call().config.entries() if entry.key == key)
+    entry = next(known, Entry(key, setting.default, None, setting))
     if as_json:
         output.show_json(_as_dict(entry))
     else:
