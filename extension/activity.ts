@@ -2,7 +2,8 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Core, say } from "./host.ts";
-import { lines, plain } from "./render.ts";
+import { lines } from "./render.ts";
+import { plain } from "./text.ts";
 
 interface Row {
   text: string;

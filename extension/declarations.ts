@@ -17,23 +17,29 @@ export type Definition = Pick<
   | "annotations"
 >;
 
+export interface Badge {
+  text: string;
+  tone: "dim" | "warning" | "error";
+}
+
 /** What the config says about tools and the status bar. A list under `offered` names the logins that would do. */
 export interface Profile {
   tools: Record<string, { name: string; offered: boolean | string[] }>;
-  status: string;
+  status: Badge;
   warnings: string[];
-  /** The config could not be read, so this is not worth remembering. */
+  /** Something is wrong, and may be put right without an edit, so this is not worth remembering. */
   failed?: boolean;
 }
 
 interface Host {
   logins: Record<string, { name: string }>;
   commands: Record<string, string>;
-  switch: { variables: string[]; off: string[]; status: string };
+  switch: { variables: string[]; off: string[]; status: Badge };
+  /** A config file is `below` the place that `variable` names, or else below `default`. */
+  predecessors: { name: string; variable?: string; default: string; below: string }[];
   profile: {
     variables: string[];
     toolPattern: string;
-    statusPattern: string;
     statusVariables: string[];
     default: Profile;
   };

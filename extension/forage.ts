@@ -1,9 +1,12 @@
 /** forage for pi. The extension registers, forwards and draws; the logic is in the Python worker. */
 
 import type { ExtensionAPI, ExtensionContext, ProviderConfig } from "@earendil-works/pi-coding-agent";
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import type { ActivityPanel } from "./activity.ts";
 import { HOST } from "./declarations.ts";
 import { Core } from "./host.ts";
+import { importOffer } from "./predecessors.ts";
+import { ANSWER, type Answer, drawAnswer } from "./render.ts";
 import { Tools } from "./tools.ts";
 
 type OAuth = NonNullable<ProviderConfig["oauth"]>;
@@ -46,9 +49,15 @@ export default function forage(pi: ExtensionAPI): void {
     pi.registerProvider(provider, { name, oauth: login(core, provider, name) });
   }
 
+  pi.registerEntryRenderer<Answer>(ANSWER, ({ data }, _options, theme) => data && drawAnswer(data, theme));
+
   pi.registerCommand("web", {
     description: "Web search and reading: settings, status, sources",
-    getArgumentCompletions: (prefix) => {
+    getArgumentCompletions: async (prefix) => {
+      // Completing must not start Python.
+      if (/^(un)?set \S*$/.test(prefix) && core.worker.running) {
+        return core.worker.request<AutocompleteItem[] | null>("complete", { prefix }).catch(() => null);
+      }
       // A finished word gets no menu, so that Enter runs the command at once.
       if (Object.hasOwn(HOST.commands, prefix)) return null;
       const matches = Object.entries(HOST.commands)
@@ -59,7 +68,7 @@ export default function forage(pi: ExtensionAPI): void {
     handler: async (line, ctx) => {
       if (line.trim().toLowerCase() === "activity") return toggleActivity(ctx);
       const { runCommand } = await import("./commands.ts");
-      await runCommand(line.trim(), ctx, core, tools);
+      await runCommand(line.trim(), ctx, pi, core, tools);
     },
   });
 
@@ -69,6 +78,8 @@ export default function forage(pi: ExtensionAPI): void {
   }
 
   pi.on("session_start", async (_event, ctx) => {
+    const offer = ctx.mode === "tui" && importOffer(ctx);
+    if (offer) ctx.ui.notify(offer, "info");
     const synced = tools.sync(ctx);
     // If Python has to be asked, the editor opens meanwhile; the first prompt waits for the answer.
     await (ctx.hasUI ? Promise.race([synced, new Promise(setImmediate)]) : synced);

@@ -2,7 +2,7 @@
  * Which tools to offer and what the status bar says, without starting Python if that can be helped.
  *
  * Only Python reads config. Its answer is kept under a hash of everything that it depends on, and it is
- * asked only about config that holds a word which could change the default.
+ * waited for only when the config holds a word which could change the tools.
  */
 
 import { createHash } from "node:crypto";
@@ -13,7 +13,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { HOST, type Profile, ROOT, STATE_DIR } from "./declarations.ts";
 import { projectConfig, projectIsTrusted } from "./host.ts";
 
-const CACHE = join(STATE_DIR, "profiles-v1.json");
+const CACHE = join(STATE_DIR, "profiles-v2.json");
 const CACHE_SIZE = 20;
 
 /** Every place where platformdirs may put it; watching one too many is harmless. */
@@ -51,27 +51,31 @@ function switchedOff(): Profile | undefined {
   return { tools: {}, status: HOST.switch.status, warnings: [] };
 }
 
-/** The profile if it is known, or else the key under which to remember Python's answer. */
-export function lookUpProfile(ctx: ExtensionContext): Profile | string {
+export interface LookUp {
+  /** Missing when the tools cannot be told without Python. */
+  profile?: Profile;
+  /** Set when Python has not seen this config yet: its answer is remembered under this key. */
+  key?: string;
+}
+
+export function lookUpProfile(ctx: ExtensionContext): LookUp {
   const off = switchedOff();
-  if (off) return off;
+  if (off) return { profile: off };
   const files = [...userConfigs(), ...(projectIsTrusted(ctx) ? [projectConfig(ctx)] : [])];
   const texts = files.map(readOrEmpty);
   const text = texts.join("\n");
-  const { variables, toolPattern, statusPattern, statusVariables } = HOST.profile;
+  const { variables, toolPattern, statusVariables } = HOST.profile;
   // A key can also hide behind a TOML escape or in UTF-16, and its case, "-" and "_" do not count.
-  const suspects = new RegExp(
-    [toolPattern, "\\\\[ux]", "\\0", ...(ctx.hasUI ? [statusPattern] : [])].join("|"),
-    "i",
-  );
-  const overridden = ctx.hasUI && statusVariables.some((name) => process.env[name]);
-  if (!overridden && !suspects.test(text.replace(/[-_ \t]/g, ""))) return HOST.profile.default;
+  const suspects = new RegExp([toolPattern, "\\\\[ux]", "\\0"].join("|"), "i");
+  const usual = suspects.test(text.replace(/[-_ \t]/g, "")) ? undefined : HOST.profile.default;
+  if (!text.trim() && !statusVariables.some((name) => process.env[name])) return { profile: usual };
 
   const mentioned = [...text.matchAll(/\$\{?(\w+)/g)].map((match) => match[1] as string);
   const environment = [...variables, ...statusVariables, ...mentioned].map((name) => process.env[name]);
   const inputs = [files, texts, environment, HOST, readOrEmpty(join(ROOT, "package.json"))];
   const key = createHash("sha256").update(JSON.stringify(inputs)).digest("hex");
-  return readCache()[key] ?? key;
+  const profile = readCache()[key];
+  return profile ? { profile } : { profile: usual, key };
 }
 
 export function rememberProfile(key: string, profile: Profile): void {

@@ -1,13 +1,30 @@
 /** How a tool call and its result look in the transcript. */
 
-import { stripVTControlCharacters } from "node:util";
-import type { Theme, ToolRenderers } from "@earendil-works/pi-coding-agent";
-import { type Component, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import type { Theme, ThemeColor, ToolRenderers } from "@earendil-works/pi-coding-agent";
+import { type Component, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { type Block, drawBlocks } from "./blocks.ts";
 import type { Definition } from "./declarations.ts";
+import { plain } from "./text.ts";
 
-/** The collapsed view, which Python writes. */
+/** `text` is cut to leave room for `tail`, or with a `tone` wrapped. `reason` is wrapped below it. */
+interface Row {
+  text: string;
+  tail?: string;
+  tone?: ThemeColor;
+  reason?: string;
+}
+
+/** The collapsed view and the expanded one, which Python writes. Older sessions hold rows of plain text. */
 export interface Details {
-  summary?: string[];
+  summary?: (Row | string)[];
+  view?: Block[];
+}
+
+/** What a `/web` command printed, kept in the session as an entry of this type. */
+export const ANSWER = "forage-answer";
+export interface Answer {
+  word: string;
+  text: string;
 }
 
 interface Clock {
@@ -16,12 +33,7 @@ interface Clock {
 }
 
 const COLLAPSED_LINES = 6;
-
-/** Text from a page or a model, with nothing left that could drive the terminal. */
-export const plain = (text: string) =>
-  stripVTControlCharacters(text)
-    .replaceAll("\t", "    ")
-    .replace(/(?!\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "");
+const SHORTEST_TITLE = 8;
 
 /** Draws lines that never exceed the width, which pi treats as a fatal error. */
 export function lines(draw: (width: number) => string[]): Component {
@@ -51,6 +63,25 @@ const oneLine = (value: unknown) =>
     .trim();
 
 const seconds = (ms: number) => `${(ms / 1000).toFixed(1)}s`;
+
+const wrapped = (text: string, tone: ThemeColor, theme: Theme, width: number) =>
+  wrapTextWithAnsi(text.trimEnd(), Math.max(1, width)).map((line) => theme.fg(tone, line));
+
+/** pi's own cut resets every style, the background of the tool's box too. */
+const cut = (text: string, width: number) => plain(truncateToWidth(oneLine(text), width, "…"));
+
+function drawRow(row: Row | string, theme: Theme, width: number): string[] {
+  const { text, tail, tone, reason }: Row = typeof row === "string" ? { text: row } : row;
+  if (tone) return wrapped(oneLine(text), tone, theme, width);
+  const below = (part: string, colour: ThemeColor) =>
+    wrapped(oneLine(part), colour, theme, width - 2).map((line) => `  ${line}`);
+  if (reason) return [theme.fg("warning", cut(text, width)), ...below(reason, "warning")];
+  const kept = tail ? ` · ${oneLine(tail)}` : "";
+  const room = width - visibleWidth(kept);
+  if (tail && room < SHORTEST_TITLE)
+    return [theme.fg("toolOutput", cut(text, width)), ...below(tail, "muted")];
+  return [theme.fg("toolOutput", cut(text, room)) + theme.fg("muted", kept)];
+}
 
 /** The first argument in the schema's order is the call's subject; the rest follow with their names. */
 function title(definition: Definition, args: unknown, theme: Theme): string {
@@ -88,21 +119,29 @@ export function renderers(definition: Definition): ToolRenderers {
 
     renderResult(result, { expanded, isPartial }, theme, context) {
       const text = plain(result.content.map((block) => (block.type === "text" ? block.text : "")).join("\n"));
-      if (isPartial) return lines(() => [theme.fg("muted", oneLine(text))]);
-      const summary = (result.details as Details | undefined)?.summary?.map(oneLine);
-      const colour = context.isError ? "error" : "toolOutput";
-      return lines((width) => {
-        const wrapped = () => wrapTextWithAnsi(text.trimEnd(), width);
-        const whole = expanded || context.isError;
-        const body = whole ? wrapped() : (summary ?? wrapped().slice(0, COLLAPSED_LINES));
-        const footer = [
-          ...(context.durationMs === undefined
-            ? []
-            : [theme.fg("muted", `Took ${seconds(context.durationMs)}`)]),
-          ...(whole ? [] : [context.keyHint("app.tools.expand", "to expand")]),
-        ];
-        return [...body.map((line) => theme.fg(colour, line)), footer.join(theme.fg("muted", " · "))];
-      });
+      if (isPartial) return lines((width) => wrapped(oneLine(text), "muted", theme, width));
+      const { summary, view } = (result.details ?? {}) as Details;
+      const whole = expanded || context.isError;
+      const body = (width: number) => {
+        if (context.isError) return wrapped(text, "error", theme, width);
+        if (expanded && view) return drawBlocks(view, theme, width);
+        if (!expanded && summary) return summary.flatMap((row) => drawRow(row, theme, width));
+        return wrapped(text, "toolOutput", theme, width).slice(0, expanded ? undefined : COLLAPSED_LINES);
+      };
+      const footer = [
+        ...(context.durationMs === undefined
+          ? []
+          : [theme.fg("muted", `Took ${seconds(context.durationMs)}`)]),
+        ...(whole ? [] : [context.keyHint("app.tools.expand", "to expand")]),
+      ];
+      return lines((width) => [...body(width), footer.join(theme.fg("muted", " · "))]);
     },
   };
 }
+
+export const drawAnswer = ({ word, text }: Answer, theme: Theme) =>
+  lines((width) =>
+    [theme.fg("accent", `/web ${oneLine(word)}`), ...wrapped(plain(text), "text", theme, width - 1)].map(
+      (line) => ` ${line}`,
+    ),
+  );

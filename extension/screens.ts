@@ -1,10 +1,12 @@
-/** The parts that the settings panel and the sources browser share. */
+/** The parts that the screens share. */
 
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import { truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { plain } from "./render.ts";
+import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { plain } from "./text.ts";
+import type { CallOptions } from "./worker.ts";
 
-export type Ask = <T>(method: string, params?: object) => Promise<T>;
+/** Without `options`, a loader shows the wait and the worker's questions are dialogs of their own. */
+export type Ask = <T>(method: string, params?: object, options?: CallOptions) => Promise<T>;
 
 export interface Notice {
   text: string;
@@ -22,3 +24,14 @@ export function frame(theme: Theme, width: number, title: string, body: readonly
 
 export const paragraph = (theme: Theme, width: number, { text, tone }: Notice) =>
   wrapTextWithAnsi(plain(text), Math.max(1, width - 4)).map((line) => `  ${theme.fg(tone, line)}`);
+
+/** What the keys do, on as many lines as it takes. */
+export function hints(theme: Theme, width: number, ...all: string[]): string[] {
+  const rows: string[] = [];
+  for (const hint of all.filter(Boolean)) {
+    const joined = `${rows.at(-1)} · ${hint}`;
+    if (rows.length && visibleWidth(joined) <= width - 2) rows[rows.length - 1] = joined;
+    else rows.push(hint);
+  }
+  return ["", ...rows.map((row) => theme.fg("dim", `  ${row}`))];
+}

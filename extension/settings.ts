@@ -1,151 +1,123 @@
 /** The settings panel. Its rows come from the worker, which builds them from the declarations. */
 
-import {
-  type ExtensionContext,
-  getSelectListTheme,
-  getSettingsListTheme,
-  type Theme,
-} from "@earendil-works/pi-coding-agent";
-import { type Component, Input, SelectList, type SettingItem, SettingsList } from "@earendil-works/pi-tui";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { reason } from "./errors.ts";
 import { say } from "./host.ts";
-import { type Ask, frame, type Notice, paragraph } from "./screens.ts";
+import { type Item, List } from "./list.ts";
+import { askAlone, type Prompt, prompt, type Question } from "./questions.ts";
+import { type Ask, frame, hints, type Notice } from "./screens.ts";
 
-interface Row {
+interface Row extends Question {
   key: string;
-  label: string;
-  help: string;
-  kind: "switch" | "choice" | "text" | "secret";
   shown: string;
-  /** What the editor opens with. */
-  draft: string;
-  hint: string;
-  choices: { value: string; description: string }[];
+  state: "default" | "set" | "wrong";
 }
 
 interface Saved {
   rows: Row[];
   notice: Notice;
-  /** The setting to ask for next, such as the key of the backend just chosen. */
-  next?: string;
 }
 
-type Done = (value?: string) => void;
+const TITLE = "Web settings";
+const TONES = { default: "muted", set: "success", wrong: "error" } as const;
 
-const VISIBLE_ROWS = 10;
+const item = ({ key, label, shown, help, state }: Row): Item => ({
+  id: key,
+  label,
+  tail: shown,
+  help: key.includes(".") ? `${key}: ${help}` : help,
+  tone: TONES[state],
+});
 
-function chooser(row: Row, theme: Theme, done: Done): Component {
-  const items = row.choices.map((choice) => ({ ...choice, label: choice.value }));
-  const list = new SelectList(items, VISIBLE_ROWS, getSelectListTheme(), { maxPrimaryColumnWidth: 18 });
-  list.setSelectedIndex(items.findIndex((item) => item.value === row.draft));
-  list.onSelect = (item) => done(item.value);
-  list.onCancel = () => done();
-  return {
-    render: (width) => [
-      `  ${theme.fg("accent", row.label)}`,
-      "",
-      ...list.render(width),
-      "",
-      theme.fg("dim", "  enter to choose · escape to cancel"),
-    ],
-    handleInput: (data) => list.handleInput(data),
-    invalidate: () => list.invalidate(),
-  };
+/** The new rows in the old order, so that nothing moves under the cursor. */
+function inPlace(before: Row[], after: Row[]): Row[] {
+  const place = new Map(before.map((row, index) => [row.key, index]));
+  return [...after].sort((a, b) => (place.get(a.key) ?? -1) - (place.get(b.key) ?? -1));
 }
 
-/** pi has no masked input, so a secret is typed into an Input that is never drawn. */
-function editor(row: Row, theme: Theme, done: Done): Component {
-  const input = new Input();
-  input.focused = true;
-  input.setValue(row.draft);
-  input.onSubmit = done;
-  input.onEscape = () => done();
-  const field = (width: number) =>
-    row.kind === "secret"
-      ? [`> ${"*".repeat(Math.min(input.getValue().length, width))}`]
-      : input.render(width);
-  return {
-    render: (width) => [
-      `  ${theme.fg("accent", row.label)}`,
-      ...paragraph(theme, width, { text: row.help, tone: "muted" }),
-      "",
-      ...field(Math.max(4, width - 4)).map((line) => `  ${line}`),
-      "",
-      theme.fg("dim", `  ${["enter to save", row.hint, "escape to cancel"].filter(Boolean).join(" · ")}`),
-    ],
-    handleInput: (data) => input.handleInput(data),
-    invalidate: () => input.invalidate(),
-  };
-}
-
-function item(row: Row, theme: Theme, save: (row: Row, value: string) => void): SettingItem {
-  const base = { id: row.key, label: row.label, description: row.help, currentValue: row.shown };
-  if (row.kind === "switch") return { ...base, values: row.choices.map((choice) => choice.value) };
-  return {
-    ...base,
-    // The list would display any value that it is handed, so it is handed none.
-    submenu: (_current, close) => {
-      const done: Done = (value) => {
-        close();
-        if (value !== undefined) save(row, value);
-      };
-      return row.kind === "choice" ? chooser(row, theme, done) : editor(row, theme, done);
-    },
-  };
-}
-
-export async function openSettings(
-  ctx: ExtensionContext,
-  ask: Ask,
-  changed: () => Promise<void>,
-): Promise<void> {
+export async function openSettings(ctx: ExtensionContext, ask: Ask, changed: () => void): Promise<void> {
   let rows = await ask<Row[]>("settings");
   if (ctx.mode !== "tui") return withDialogs(ctx, ask, rows);
-  await ctx.ui.custom<void>((tui, theme, _keys, close) => {
+  await ctx.ui.custom<void>((tui, theme, keys, close) => {
+    const list = new List(theme, rows.map(item), "label");
     let notice: Notice | undefined;
-    let followUp: Component | undefined;
-    let saving = Promise.resolve();
-    let items: SettingItem[] = [];
+    let open: { label: string; prompt: Prompt } | undefined;
+    /** While the worker is busy with a change, keys wait here: they may be meant for its next question. */
+    let held: string[] | undefined;
+    /** Set while a change takes long enough to report its progress. */
+    let cancel: (() => void) | undefined;
+
+    let storing = false;
+
+    const handleInput = (data: string) => {
+      if (open) return open.prompt.handleInput(data);
+      if (cancel) return keys.matches(data, "tui.select.cancel") ? cancel() : undefined;
+      if (held) return void held.push(data);
+      notice = undefined;
+      list.handleInput(data);
+    };
+    const release = () => {
+      const typed = held ?? [];
+      held = undefined;
+      typed.forEach(handleInput);
+      tui.requestRender();
+    };
+
+    const question = (asked: Question) =>
+      new Promise<string | undefined>((resolve) => {
+        const done = (answer?: string) => {
+          open = undefined;
+          if (answer !== undefined || storing) held ??= [];
+          resolve(answer);
+        };
+        open = { label: asked.label, prompt: prompt(asked, theme, done) };
+        release();
+      });
 
     const store = async (key: string, value: string) => {
+      const stop = new AbortController();
+      storing = true;
+      const progress = ({ text }: { text: string }) => {
+        cancel = () => stop.abort();
+        notice = { text: `${text} (escape to cancel)`, tone: "muted" };
+        tui.requestRender();
+      };
       try {
-        const saved = await ask<Saved>("set", { key, value });
-        ({ rows, notice } = saved);
-        const next = rows.find((row) => row.key === saved.next);
-        followUp =
-          next &&
-          editor(next, theme, (answer) => {
-            followUp = undefined;
-            if (answer) save(next, answer);
-          });
-        await changed();
+        const options = { signal: stop.signal, handlers: { question, progress } };
+        const saved = await ask<Saved>("set", { key, value }, options);
+        rows = inPlace(rows, saved.rows);
+        notice = saved.notice;
+        list.update(rows.map(item));
+        changed();
       } catch (error) {
         notice = { text: reason(error), tone: "error" };
       }
-      // In place, so that the list keeps its cursor and filter.
-      for (const [index, row] of rows.entries()) Object.assign(items[index] ?? {}, item(row, theme, save));
-      tui.requestRender();
-    };
-    const save = ({ key }: Pick<Row, "key">, value: string) => {
-      saving = saving.then(() => store(key, value));
+      cancel = undefined;
+      storing = false;
+      release();
     };
 
-    items = rows.map((row) => item(row, theme, save));
-    const list = new SettingsList(
-      items,
-      VISIBLE_ROWS,
-      getSettingsListTheme(),
-      (key, value) => save({ key }, value),
-      () => void saving.then(close),
-      { enableSearch: true },
-    );
+    list.onSelect = async ({ id }) => {
+      const row = rows.find(({ key }) => key === id) as Row;
+      if (row.kind === "switch") held = [];
+      const value = row.kind === "switch" ? (row.shown === "on" ? "off" : "on") : await question(row);
+      if (value !== undefined) await store(id, value);
+    };
+    list.onCancel = () => close();
+
     return {
-      render: (width) => frame(theme, width, "Web settings", (followUp ?? list).render(width), notice),
-      handleInput: (data) => {
-        notice = undefined;
-        (followUp ?? list).handleInput?.(data);
-      },
-      invalidate: () => list.invalidate(),
+      render: (width) =>
+        open
+          ? frame(theme, width, open.label, open.prompt.render(width))
+          : frame(
+              theme,
+              width,
+              TITLE,
+              [...list.render(width), ...hints(theme, width, "enter to change", "escape to close")],
+              notice,
+            ),
+      handleInput,
+      invalidate() {},
     };
   });
 }
@@ -155,15 +127,12 @@ async function withDialogs(ctx: ExtensionContext, ask: Ask, first: Row[]): Promi
   let rows = first;
   for (;;) {
     const labels = rows.map((row) => `${row.label}: ${row.shown}`);
-    const row = rows[labels.indexOf((await ctx.ui.select("Web settings", labels)) ?? "")];
+    const row = rows[labels.indexOf((await ctx.ui.select(TITLE, labels)) ?? "")];
     if (!row) return;
-    const choices = row.choices.map((choice) => choice.value);
-    const title =
-      row.kind === "secret" ? `${row.label} (shown as you type; $VARIABLE also works)` : row.label;
-    const value = await (choices.length ? ctx.ui.select(title, choices) : ctx.ui.input(title, row.help));
+    const value = await askAlone(ctx, row);
     if (value === undefined) continue;
     const saved = await ask<Saved>("set", { key: row.key, value });
-    rows = saved.rows;
+    rows = inPlace(rows, saved.rows);
     say(ctx, saved.notice.text);
   }
 }

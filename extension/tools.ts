@@ -8,15 +8,17 @@ import type {
   SourceInfo,
   ToolInfo,
 } from "@earendil-works/pi-coding-agent";
-import { DEFINITIONS, type Definition, HOST, type Profile } from "./declarations.ts";
+import { type Badge, DEFINITIONS, type Definition, HOST, type Profile } from "./declarations.ts";
 import { reason } from "./errors.ts";
 import { type Core, hasLogin, say } from "./host.ts";
 import { lookUpProfile, rememberProfile, toolOnceNamed } from "./profile.ts";
 import { type Details, renderers } from "./render.ts";
+import { plain } from "./text.ts";
 
 const STATUS_KEY = "forage";
 const PREFIX = "forage_";
 const PATIENCE_MS = 30_000;
+const NOT_RUNNING: Badge = { text: "web: Python is not running", tone: "error" };
 
 export class Tools {
   private readonly pi: ExtensionAPI;
@@ -26,6 +28,8 @@ export class Tools {
   private readonly warned = new Set<string>();
   private offered: string[] = [];
   private unanswerable?: string;
+  private checked?: string;
+  private broken = false;
   private syncing = Promise.resolve();
   private pending = 0;
   private patience = Promise.resolve();
@@ -53,29 +57,61 @@ export class Tools {
     return ctx.mode === "tui" ? Promise.race([this.syncing, this.patience]) : this.syncing;
   }
 
-  showStatus(ctx: ExtensionContext, text: string): void {
-    if (!this.ended && ctx.hasUI) ctx.ui.setStatus(STATUS_KEY, ctx.ui.theme.fg("dim", text));
+  showStatus(ctx: ExtensionContext, { text, tone }: Badge): void {
+    if (!this.ended && ctx.hasUI) ctx.ui.setStatus(STATUS_KEY, ctx.ui.theme.fg(tone, plain(text)));
+  }
+
+  /** After a request has failed, which may be because Python cannot run. */
+  showFailure(ctx: ExtensionContext): void {
+    this.broken = !this.core.worker.running;
+    if (this.broken) this.showStatus(ctx, NOT_RUNNING);
+  }
+
+  async refreshStatus(ctx: ExtensionContext): Promise<void> {
+    if (this.ended || !ctx.hasUI || !this.core.worker.running) return;
+    this.broken = false;
+    await this.core.request<Badge>(ctx, "badge").then(
+      (badge) => this.showStatus(ctx, badge),
+      () => this.showFailure(ctx),
+    );
   }
 
   private async profile(ctx: ExtensionContext): Promise<Profile> {
-    const known = lookUpProfile(ctx);
-    if (typeof known !== "string") return known;
-    if (known === this.unanswerable && !this.core.worker.running) return HOST.profile.default;
+    const { profile, key } = lookUpProfile(ctx);
+    if (!key || (key === this.unanswerable && !this.core.worker.running))
+      return profile ?? HOST.profile.default;
+    if (!profile) return this.askPython(ctx, key);
+    // The tools are known, but a person should hear of a mistake before a call fails on it.
+    if (ctx.mode === "tui" && key !== this.checked) {
+      this.checked = key;
+      void this.askPython(ctx, key).then((checked) => this.ended || this.report(ctx, checked));
+    }
+    return profile;
+  }
+
+  private async askPython(ctx: ExtensionContext, key: string): Promise<Profile> {
     try {
-      const progress = ({ text }: { text: string }) => this.showStatus(ctx, text);
+      const progress = ({ text }: { text: string }) => this.showStatus(ctx, { text, tone: "dim" });
       const profile = await this.core.request<Profile>(ctx, "profile", {}, { handlers: { progress } });
       // The files may have been edited while Python was starting.
-      if (!profile.failed && lookUpProfile(ctx) === known) rememberProfile(known, profile);
+      if (!profile.failed && lookUpProfile(ctx).key === key) rememberProfile(key, profile);
       return profile;
     } catch (error) {
-      this.unanswerable = known;
+      this.unanswerable = key;
       this.warn(ctx, reason(error));
+      this.showFailure(ctx);
       return HOST.profile.default;
     }
   }
 
+  private report(ctx: ExtensionContext, { warnings, status }: Profile): void {
+    for (const warning of warnings) this.warn(ctx, warning);
+    if (this.core.worker.running) void this.refreshStatus(ctx);
+    else this.showStatus(ctx, this.broken ? NOT_RUNNING : status);
+  }
+
   private apply(ctx: ExtensionContext, profile: Profile): void {
-    for (const warning of profile.warnings) this.warn(ctx, warning);
+    this.report(ctx, profile);
     const foreign = this.foreignTools();
     const offered = DEFINITIONS.flatMap((definition) => {
       const tool = profile.tools[definition.name];
@@ -88,14 +124,6 @@ export class Tools {
     const added = offered.filter((name) => !this.offered.includes(name) && !kept.includes(name));
     if (added.length || kept.length < before.length) this.pi.setActiveTools([...kept, ...added]);
     this.offered = offered;
-
-    this.showStatus(ctx, profile.status);
-    if (ctx.hasUI && this.core.worker.running) {
-      this.core.request<string>(ctx, "badge").then(
-        (text) => this.showStatus(ctx, text),
-        () => {},
-      );
-    }
   }
 
   /** Other owners' tools. One that is registered after ours can still displace it, by load order. */
@@ -124,7 +152,7 @@ export class Tools {
       this.warn(
         ctx,
         `the name ${wanted} is taken by ${holder}, so forage's tool is called ${name}. ` +
-          `To choose another, set tools.names.${tool} in forage's config.`,
+          `To choose another, type /web set tools.names.${tool} NAME.`,
       );
     }
     if (this.registered.get(name) !== tool) {
@@ -149,15 +177,16 @@ export class Tools {
   ): Promise<AgentToolResult<Details>> {
     const progress = ({ text }: { text: string }) =>
       onUpdate?.({ content: [{ type: "text", text }], details: {} });
-    // A failure is thrown: one that is returned would resolve in a Codemode script.
-    const { status, ...result } = await this.core.request<AgentToolResult<Details> & { status?: string }>(
-      ctx,
-      "tool",
-      { name, arguments: args },
-      { signal, handlers: { progress } },
-    );
-    if (status) this.showStatus(ctx, status);
-    return result;
+    try {
+      const options = { signal, handlers: { progress } };
+      return await this.core.request(ctx, "tool", { name, arguments: args }, options);
+    } catch (error) {
+      if (!signal?.aborted) this.showFailure(ctx);
+      // Thrown: a failure that is returned would resolve in a Codemode script.
+      throw error;
+    } finally {
+      void this.refreshStatus(ctx);
+    }
   }
 
   private renderersFor(name: string) {

@@ -68,7 +68,7 @@ def test_python_starts_at_the_first_call_survives_cancelling_and_is_restarted(pi
     with pi.session() as session:
         session.run()
         assert offered(pi) == OURS
-        assert "web: auto" in session.status
+        assert "web: starts on first use" in session.status
         assert session.workers() == []
 
         session.begin(("web_fetch", {"url": services.stalling}))
@@ -79,7 +79,7 @@ def test_python_starts_at_the_first_call_survives_cancelling_and_is_restarted(pi
 
         session.begin([("web_fetch", {"url": services.stalling}), ("web_search", {"query": "asyncio"})])
         session.until(lambda event: event["type"] == "tool_execution_end")
-        assert "web: searxng (auto)" in session.status
+        session.until(lambda event: "web: searxng (auto)" in event.get("statusText", ""))
         assert session.workers() == [worker]
         worker.kill()
         search, interrupted = session.finish().results
@@ -133,6 +133,7 @@ def test_config_edited_by_hand_holds_from_the_next_prompt(pi, services):
         session.run()
         assert "web_fetch" not in offered(pi) and {"web_search", "x_search"} <= set(offered(pi))
         assert "glean_search" not in offered(pi)
+        session.slash("/web help")
         assert "fetch off" in session.status
 
         pi.configure(services.config('tools.names.web_fetch = "bash"'))
@@ -144,7 +145,7 @@ def test_config_edited_by_hand_holds_from_the_next_prompt(pi, services):
     with pi.session() as session:
         session.run()
         assert offered(pi) == ["glean_search", "web_fetch", "web_read"]
-        assert "web: searxng" in session.status
+        assert "web: starts on first use" in session.status
         assert session.workers() == []
 
     pi.env |= {"PI_GLEAN_ENABLED": "False", "FORAGE_PYTHON": "never-started"}

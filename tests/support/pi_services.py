@@ -18,6 +18,8 @@ GUIDE = f"""<!doctype html><title>Timeouts in asyncio</title><main><h1>Timeouts 
 <p>A line separator \u2028 may stand raw in JSON.</p>{_SECTIONS}</main>"""
 # Raw text, so that nothing is stripped by an HTML parser first.
 HOSTILE = "\x1b]2;hijacked\x07\x1b[2J\x9b31m visible text 漢字漢字 🙂\t" + "wide " * 60
+_ENTITIES = "&#27;]2;hijacked&#7;"
+NESTED = f"{'>' * 6000} deep\n\n{_ENTITIES} [a](http://a.example/{_ENTITIES})\n\nthe end of the page"
 PIXEL = tiny_png()
 
 
@@ -35,6 +37,8 @@ class Services:
         self._web = web
         self.guide = web.reply("/guide", GUIDE)
         self.hostile = web.reply("/hostile", HOSTILE, type="text/plain; charset=utf-8")
+        self.japanese = web.reply("/ja", f"<title>{'非同期処理の時間切れ' * 4}</title><p>{'本文です。' * 60}")
+        self.nested = web.reply("/nested.md", NESTED, type="text/markdown")
         self.picture = web.reply("/pixel.png", PIXEL, type="image/png")
         self.missing = web.url("/missing")
         self.stalling = web.route("/stalling", lambda _: web.stopping.wait() and None)

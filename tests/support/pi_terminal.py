@@ -39,7 +39,7 @@ class Terminal:
 
     def choose(self, label):
         """Move down the open list to that row, and press Enter."""
-        for _ in range(50):
+        for _ in range(200):
             row = re.search(r"(?m)^→ .*", self.wait(r"(?m)^→ "))[0]
             if row.startswith(f"→ {label}"):
                 return self.press("Enter")

@@ -28,7 +28,10 @@ class Worker(JsonLines):
     def __init__(self, cwd, *, env=None, **context):
         super().__init__([sys.executable, "-I", "-X", "utf8", str(LAUNCHER)], env=env, cwd=cwd)
         self.context = {"cwd": str(cwd), "trusted": False, "session": "test", "logins": {}, **context}
-        self.answers = {"auth": lambda _: None, "models": lambda _: [], "confirm": lambda _: None}
+        self.answers = {
+            "models": lambda _: [],
+            **dict.fromkeys(("auth", "confirm", "question"), lambda _: None),
+        }
         self._ids = itertools.count(1)
         self._replies = {}
 

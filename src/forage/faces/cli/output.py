@@ -5,8 +5,8 @@ import json
 import os
 import re
 import sys
-from collections.abc import Sequence
-from typing import Literal, TextIO
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TextIO
 
 import click
 
@@ -41,6 +41,36 @@ def show(text: str, look: Look = "plain") -> None:
     else:
         sys.stdout.write(f"{text}\n")
     sys.stdout.flush()
+
+
+def show_reply(found: Mapping[str, Any]) -> None:
+    """A tool's structured result: in a pipe as a model gets it, on a terminal without the marks."""
+    if not sys.stdout.isatty():
+        show(found["text"])
+        return
+    from forage.faces.views import blocks, views
+
+    coloured, before = is_coloured(sys.stdout), ""
+    for kind, text, url in blocks(found, views(found)):
+        if before and (
+            kind == "link" or before in ("markdown", "text") or (before, kind) == ("link", "markdown")
+        ):
+            sys.stdout.write("\n")
+        if kind == "link":
+            _show_link(one_line(text, 2000), one_line(url, 10_000), coloured)
+        elif kind == "note":
+            click.secho(printable(text), dim=True, color=coloured)
+        else:
+            show(text, "markdown" if kind == "markdown" else "plain")
+        before = kind
+
+
+def _show_link(title: str, url: str, coloured: bool) -> None:
+    if title:
+        click.secho(title, bold=True, color=coloured)
+    if coloured and url.startswith(("http://", "https://")):
+        url = f"\x1b]8;;{url}\x1b\\{click.style(url, fg='cyan')}\x1b]8;;\x1b\\"
+    sys.stdout.write(f"{url}\n")
 
 
 def show_json(value: object) -> None:

@@ -46,6 +46,12 @@ class PiHost(Host):
         except HostError:
             return ()
 
+    async def install(self, extra: str) -> None:
+        try:
+            await self._request.ask("install", extra=extra)
+        except HostError as error:
+            raise ForageError("missing_tool", str(error)) from None
+
 
 def caller_of(request: Request) -> Caller:
     """A login or refresh comes with no context: pi may ask for one outside any session."""

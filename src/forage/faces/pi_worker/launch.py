@@ -13,6 +13,8 @@ def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - FORAGE_PYTHON may name any interpreter
         sys.exit("forage needs Python 3.11 or newer. Correct or unset FORAGE_PYTHON.")
     sys.path.insert(0, str(Path(__file__).resolve().parents[3]))
+    # A folder for each extra, empty until that is installed.
+    sys.path += sys.argv[1:]
     from forage.core.remedies import word_for_pi
     from forage.faces.tuning import tune_process
 

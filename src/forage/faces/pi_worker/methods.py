@@ -3,15 +3,23 @@
 import asyncio
 import inspect
 import signal
-from typing import IO
+from dataclasses import asdict
+from typing import IO, TYPE_CHECKING
 
 from forage import tools
-from forage.faces.pi_worker import activity, profile
+from forage.config.salvage import Salvaged
+from forage.core import ForageError
+from forage.faces.pi_worker import activity
 from forage.faces.pi_worker.host import caller_of
 from forage.faces.pi_worker.protocol import Request, Server, malformed
 from forage.faces.pi_worker.results import tool_result
 from forage.runtime import Runtime
 from forage.runtime.call import Call
+
+if TYPE_CHECKING:
+    from forage.faces.pi_worker.badge import LastSearch
+
+_CHOOSING = ("backend", "provider", "engine", "site")
 
 
 class Methods:
@@ -19,52 +27,76 @@ class Methods:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
+        self._last_search: LastSearch | None = None
 
     async def tool(self, request: Request) -> object:
         name, arguments = request.text("name"), request.params.get("arguments", {})
         if not isinstance(arguments, dict):
             raise malformed("`arguments` must be an object")
         call = self._call(request)
-        return tool_result(call, name, await tools.run(call, name, arguments), arguments)
+        # A backend or site that the model names for one call is not the one in use.
+        named = any(arguments.get(word) not in (None, "", "auto") for word in _CHOOSING)
+        usual = name == "web_search" and not named
+        try:
+            outcome = await tools.run(call, name, arguments)
+        except ForageError as error:
+            if usual and error.kind != "bad_request":
+                self._note_search(call, kind=error.kind)
+            raise
+        if usual:
+            answers = outcome.structured.get("results", [outcome.structured])
+            self._note_search(call, next(part["backend"] for part in answers if "backend" in part))
+        return tool_result(outcome, arguments)
 
     async def profile(self, request: Request) -> object:
-        return profile.profile(self._runtime, caller_of(request))
+        from forage.faces.pi_worker.profile import profile
+
+        return profile(self._runtime, caller_of(request))
 
     async def badge(self, request: Request) -> object:
-        call = self._call(request)
-        return await call.offload(profile.live_badge, call)
+        from forage.faces.pi_worker.badge import badge
+
+        call = self._salvaged(request)
+        return await call.offload(badge, call, self._last_search)
 
     async def activity(self, request: Request) -> object:
         return activity.rows(self._runtime.activity)
 
     async def command(self, request: Request) -> object:
         from forage.faces.pi_worker.commands import answer
+        from forage.faces.pi_worker.settings import Dialogue
 
-        call = self._call(request)
+        call = self._salvaged(request)
         with call.reporting():
-            return await answer(self._runtime, call, request)
+            return await answer(Dialogue(self._runtime, call, request))
 
     async def settings(self, request: Request) -> object:
-        from forage.faces.pi_worker.settings import rows
+        from forage.faces.pi_worker.rows import rows
 
-        return rows(self._call(request))
+        return [asdict(row) for row in rows(self._salvaged(request))]
 
     async def set(self, request: Request) -> object:
-        from forage.faces.pi_worker.settings import after_saving, save
+        from forage.faces.pi_worker.settings import Dialogue, save
 
-        key = await save(self._call(request), request.text("key"), request.text("value"))
-        return after_saving(self._call(request), key)
+        dialogue = Dialogue(self._runtime, self._salvaged(request), request)
+        notice = await save(dialogue, request.text("key"), request.text("value"))
+        return {"rows": await self.settings(request), "notice": notice}
+
+    async def complete(self, request: Request) -> object:
+        from forage.faces.pi_worker.rows import completions
+
+        return completions(request.text("prefix")) or None
 
     async def sources(self, request: Request) -> object:
         from forage.faces.pi_worker.sources import listing
 
-        call = self._call(request)
+        call = self._salvaged(request)
         return await call.offload(listing, call.store, call.caller.session)
 
     async def source(self, request: Request) -> object:
         from forage.faces.pi_worker.sources import view
 
-        call = self._call(request)
+        call = self._salvaged(request)
         return await call.offload(view, call.store, request.text("id"))
 
     async def remove(self, request: Request) -> object:
@@ -88,6 +120,15 @@ class Methods:
 
     def _call(self, request: Request) -> Call:
         return self._runtime.call(caller_of(request))
+
+    def _salvaged(self, request: Request) -> Call:
+        """For the screens, which send nothing and must work while the config has a mistake."""
+        return self._runtime.call(caller_of(request), Salvaged)
+
+    def _note_search(self, call: Call, backend: str = "", kind: str = "") -> None:
+        from forage.faces.pi_worker.badge import LastSearch, setup
+
+        self._last_search = LastSearch(setup(call), backend, kind)
 
 
 METHODS = tuple(name for name, value in vars(Methods).items() if inspect.iscoroutinefunction(value))

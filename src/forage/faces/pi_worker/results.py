@@ -1,4 +1,4 @@
-"""A tool's outcome in pi's shape, with the few lines that its collapsed view shows."""
+"""A tool's outcome in pi's shape, with its two views: a few rows, and the whole for a person."""
 
 import base64
 from collections.abc import Mapping
@@ -6,60 +6,96 @@ from typing import Any
 
 from forage.core import one_line
 from forage.core.text import counted
-from forage.faces.pi_worker.profile import badge
-from forage.runtime.call import Call
+from forage.faces.views import Block, View, blocks, views
 from forage.tools import Outcome
 
 SUMMARY_ROWS = 5
+Row = dict[str, str]
+"""`text` is cut to leave room for `tail`, or with a `tone` wrapped. `reason` is wrapped below it."""
 
 
-def tool_result(call: Call, tool: str, outcome: Outcome, arguments: Mapping[str, Any]) -> dict[str, object]:
+def tool_result(outcome: Outcome, arguments: Mapping[str, Any]) -> dict[str, object]:
     images = [
         {"type": "image", "data": base64.b64encode(image.data).decode(), "mimeType": image.mime_type}
         for image in outcome.images
     ]
-    notes = [f"Note: {note}" for note in outcome.notes]
-    summary = [*_summary(outcome.structured), *_capped(notes)]
-    result = {
+    found = outcome.structured
+    parts = views(found)
+    notes = [{"text": one_line(note, 200), "tone": "muted"} for note in outcome.notes]
+    whole = blocks(found, parts)
+    if str(arguments.get("mode")).lower() == "raw" or arguments.get("raw") is True:
+        whole = [Block("text", block.text) if block.kind == "markdown" else block for block in whole]
+    return {
         "content": [{"type": "text", "text": outcome.text}, *images],
-        "structuredContent": outcome.structured,
-        "details": {"summary": [one_line(line, 200) for line in summary]},
+        "structuredContent": found,
+        "details": {"summary": [*_summary(found, parts), *_capped(notes)], "view": whole},
     }
-    # A backend that the model named for one call is not the one in use.
-    named = any(arguments.get(word) not in (None, "", "auto") for word in ("backend", "provider", "engine"))
-    backend = outcome.structured.get("backend") if tool == "web_search" else None
-    return result | ({"status": badge(call, backend)} if backend and not named else {})
 
 
-def _summary(found: Mapping[str, Any]) -> list[str]:
+def _summary(found: Mapping[str, Any], parts: list[View]) -> list[Row]:
     if "results" in found:
-        return _capped([_batch_row(part) for part in found["results"]])
+        rows = [_batch_row(part, view) for part, view in zip(found["results"], parts, strict=True)]
+        return [*_capped([row for row in rows if "reason" not in row]), *(r for r in rows if "reason" in r)]
     if "sources" not in found:
-        return [_headline(found)]
-    failures = [f"! {f['backend']} failed ({f['kind']}): {f['message']}" for f in found.get("failures", ())]
-    hits = [f"{n}. {_hit(source)}" for n, source in enumerate(found["sources"], 1)]
-    return [_headline(found), *_capped(failures), *_capped(hits)]
+        return [_page(found, parts[0])]
+    failures = [
+        {"text": f"! {f['backend']} ({f['kind']}): {one_line(f['message'], 200)}", "tone": "warning"}
+        for f in found.get("failures", ())
+    ]
+    hits = [_hit(n, source, n in parts[0].read) for n, source in enumerate(found["sources"], 1)]
+    return [{"text": found["backend"], "tail": _count(found, parts[0])}, *_capped(failures), *_capped(hits)]
 
 
-def _headline(found: Mapping[str, Any]) -> str:
-    if "sources" in found:
-        answer = "a summary and " if found.get("answer") else ""
-        return f"{found['backend']}: {answer}{counted(len(found['sources']), 'result')}"
-    size = f"{len(found['text']):,} characters"
-    return f"{one_line(name, 80)} · {size}" if (name := found.get("title") or found.get("url")) else size
-
-
-def _batch_row(part: Mapping[str, Any]) -> str:
+def _batch_row(part: Mapping[str, Any], view: View) -> Row:
     if "error" in part:
-        return f"! {one_line(part.get('query') or part.get('url', ''), 60)}: {part['error']['message']}"
-    return f"{one_line(part['query'], 60)} · {_headline(part)}" if "query" in part else _headline(part)
+        subject = part.get("query") or _without_scheme(part.get("url", ""))
+        return {"text": f"! {one_line(subject, 200)}", "reason": one_line(part["error"]["message"], 200)}
+    if "query" in part:
+        return {"text": one_line(part["query"], 200), "tail": f"{part['backend']}: {_count(part, view)}"}
+    return _page(part, view)
 
 
-def _hit(source: Mapping[str, str]) -> str:
-    host = source["url"].partition("://")[2].partition("/")[0].removeprefix("www.")
-    return f"{one_line(source['title'], 80)} · {host}" if source.get("title") else source["url"]
+def _count(found: Mapping[str, Any], view: View) -> str:
+    answer = "a summary and " if found.get("answer") else ""
+    return answer + counted(len(found["sources"]), "result") + (f", {len(view.read)} read" * bool(view.read))
 
 
-def _capped(rows: list[str]) -> list[str]:
+def _page(found: Mapping[str, Any], view: View) -> Row:
+    url = found.get("url", "")
+    if not url:
+        return {"text": one_line(found["text"], 200), "tone": "muted"}
+    if not view.size:
+        size = f"{_rounded(view.shown or len(found['text']))} from the store"
+    elif view.shown < view.size:
+        size = f"{_rounded(view.shown)} of {_rounded(view.size)}"
+    else:
+        size = f"all {_rounded(view.size)}"
+    if not found.get("title"):
+        return {"text": one_line(_without_scheme(url), 200), "tail": size}
+    return {"text": one_line(found["title"], 200), "tail": " · ".join(filter(None, [_host(url), size]))}
+
+
+def _hit(number: int, source: Mapping[str, str], read: bool) -> Row:
+    name = one_line(source.get("title") or _without_scheme(source["url"]), 200)
+    tail = [_host(source["url"]) if source.get("title") else "", "read" if read else ""]
+    return {"text": f"{number}. {name}", "tail": " · ".join(filter(None, tail))}
+
+
+def _rounded(size: int) -> str:
+    if size < 1000:
+        return str(size)
+    number, unit = (size / 1000, "k") if size < 999_500 else (size / 10**6, "M")
+    return f"{number:.{int(number < 9.95)}f}{unit}"
+
+
+def _without_scheme(url: str) -> str:
+    return url.split("://", 1)[-1].removeprefix("www.")
+
+
+def _host(url: str) -> str:
+    return one_line(_without_scheme(url).partition("/")[0]) if url.startswith("http") else ""
+
+
+def _capped(rows: list[Row]) -> list[Row]:
     more = len(rows) - SUMMARY_ROWS
-    return [*rows[:SUMMARY_ROWS], f"… and {more} more"] if more > 1 else rows
+    return [*rows[:SUMMARY_ROWS], {"text": f"… and {more} more"}] if more > 1 else rows

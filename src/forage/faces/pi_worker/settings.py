@@ -1,200 +1,188 @@
-"""The settings panel's rows, built from the declarations, and saving what is typed into them."""
+"""Changing a setting, from the panel or `/web set`. All that it needs is asked for before any write."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Literal, TypedDict, cast
 
 from forage import backends
 from forage.config import sections
+from forage.config.salvage import Salvaged, mistakes_in
 from forage.config.schema import Mistake, dotted
-from forage.config.values import shown
-from forage.config.writing import set_values
-from forage.core import Backend, Endpoint, ForageError, Secret, Setting, one_line
+from forage.config.values import clean
+from forage.config.writing import replace_lines, set_values
+from forage.core import ForageError, Setting, one_line, remedies
 from forage.core.settings import Value
-from forage.diagnosis.status import backend_states
-from forage.faces.pi_worker.protocol import malformed
+from forage.faces.pi_worker import rows
+from forage.faces.pi_worker.protocol import Request
+from forage.faces.pi_worker.rows import Row
+from forage.runtime import Runtime
 from forage.runtime.call import Call
 from forage.service.searching import chooser
 
-SEARCH_MODEL = "model"
-"""The key of the row that stands for the model of whichever backend is in use."""
-REMOVE = "-"
-DIRECT = "direct"
-_CAPITALS = ("api", "cn", "url", "x")
-NO_MODEL = ForageError(
-    "config",
-    "No backend that searches with a model is in use.",
-    "Switch to a model that has its own search, log in to a subscription, or choose such a backend in /web.",
-)
+
+class Notice(TypedDict):
+    text: str
+    tone: Literal["muted", "success", "warning"]
+
+
+UNCHANGED: Notice = {"text": "Nothing was changed.", "tone": "muted"}
 
 
 @dataclass(frozen=True)
-class Row:
-    """`draft` is what its editor opens with, and `hint` how to clear it."""
+class Dialogue:
+    """A request from the person at pi, who may be asked back."""
 
-    key: str
-    label: str
-    help: str
-    kind: Literal["switch", "choice", "text", "secret"]
-    shown: str
-    draft: str = ""
-    hint: str = ""
-    choices: tuple[dict[str, str], ...] = ()
+    runtime: Runtime
+    call: Call
+    request: Request
 
+    def reread(self) -> Call:
+        return self.runtime.call(self.call.caller, Salvaged)
 
-def rows(call: Call) -> list[dict[str, Any]]:
-    """Always the same keys in the same order, so that the panel's cursor stays put."""
-    general = [
-        _row(call, "", sections.MASTER_SWITCH, "Web tools", "Switches all of forage's tools on or off."),
-        _row(call, "search", sections.ENABLED, "Search", "Whether the model may search."),
-        _row(call, "fetch", sections.ENABLED, "Fetch", "Whether the model may read pages."),
-        _backend_row(call),
-        _model_row(call),
-        _row(
-            call,
-            "network",
-            sections.PROXY,
-            "Proxy",
-            f"An http, https, socks5 or socks5h URL, or `{DIRECT}`. Unset, the standard variables hold.",
-        ),
-    ]
-    return [asdict(row) for row in (*general, *_backend_settings(call))]
+    def strictly(self) -> Call:
+        """For whatever sends a request. `call` itself passes over mistakes in the config."""
+        return self.runtime.call(self.call.caller)
+
+    async def ask(self, question: Row) -> str | None:
+        """None after Escape, and where pi has no interface."""
+        answer = await self.request.ask("question", **asdict(question))
+        return answer if isinstance(answer, str) else None
+
+    async def choose(self, label: str, help: str, **choices: str) -> str | None:
+        listed = tuple({"value": value, "description": meaning} for value, meaning in choices.items())
+        return await self.ask(Row("", label, help, "choice", choices=listed))
+
+    async def write(self, changes: Mapping[str, object]) -> None:
+        config = self.call.config
+        await self.call.offload(set_values, config.user_path, config.schema, changes)
 
 
-def model_in_use(call: Call) -> tuple[str, Setting[Value]] | None:
-    """The first backend that a search would try and that has a model, or else the only usable one."""
-    choices = chooser(call)
-    declared = {id: s for id in backends.ids() for s in backends.settings(id) if s.name == "model"}
-    usable = [id for id in choices.usable() if id in declared]
-    in_use = [*choices.names(""), *(candidate.id for candidate in choices.auto())]
-    id = next((id for id in in_use if id in declared), usable[0] if len(usable) == 1 else None)
-    return None if id is None else (id, declared[id])
-
-
-async def save(call: Call, key: str, typed: str) -> str | None:
-    """Write one row's value to the user's config. Returns its dotted key, or None if it was left alone."""
-    section, setting = _resolve(call, key)
-    text = typed.strip()
-    if not text and _is_hidden(call, section, setting):
-        return None
-    value = (
-        None if text in ("", REMOVE) else "" if setting is sections.PROXY and text.lower() == DIRECT else text
-    )
-    await write(call, {dotted(section, setting.name): value})
-    return dotted(section, setting.name)
-
-
-async def write(call: Call, changes: Mapping[str, object]) -> None:
-    await call.offload(set_values, call.config.user_path, call.config.schema, changes)
-
-
-def overridden(call: Call, key: str) -> str:
-    """A sentence on the higher layer that hides the user's value, if there is one."""
-    origin = call.config.origin(*call.config.schema.find(key))
-    return "" if origin in (None, str(call.config.user_path)) else f"{origin} sets `{key}` too, and wins."
-
-
-def after_saving(call: Call, key: str | None) -> dict[str, object]:
-    """`call` has read the config again."""
-    result: dict[str, object] = {"rows": rows(call)}
-    if key is None:
-        return result | _notice("Left as it was.", "muted")
-    if clash := overridden(call, key):
-        return result | _notice(f"Saved, but {clash}", "warning")
-    choices = chooser(call)
-    unset = [id for id in choices.names("") if not choices.candidate(id)]
-    if key == "search.backend" and unset:
-        needed = _essential(backends.load(unset[0]))
-        result |= {"next": f"backends.{unset[0]}.{needed.name}"} if needed else {}
-        return result | _notice(f"Saved. {choices.unusable(unset[0])}", "warning")
-    return result | _notice(f"Saved `{key}`.", "success")
-
-
-def _notice(text: str, tone: str) -> dict[str, object]:
-    return {"notice": {"text": text, "tone": tone}}
-
-
-def _resolve(call: Call, key: str) -> tuple[str, Setting[Value]]:
-    if key == SEARCH_MODEL:
-        if found := model_in_use(call):
+def find(call: Call, key: str) -> tuple[str, Setting[Value]]:
+    if key == rows.SEARCH_MODEL:
+        if found := rows.model_in_use(call):
             return f"backends.{found[0]}", found[1]
-        raise NO_MODEL
+        raise rows.NO_MODEL
     try:
         return call.config.schema.find(key)
-    except Mistake:
-        raise malformed(f"there is no setting {one_line(key, 60)!r}") from None
+    except Mistake as mistake:
+        raise _refusal(key, mistake) from None
 
 
-def _is_hidden(call: Call, section: str, setting: Setting[Value]) -> bool:
-    """Its editor opens empty, so an Enter alone must not wipe it."""
-    value = call.config.get(section, setting)
-    return isinstance(setting, Secret) or shown(setting, value) != value
+async def save(dialogue: Dialogue, key: str, typed: str) -> Notice:
+    """`key` is a row's. An empty value, or `-`, brings the default back."""
+    call, text = dialogue.call, typed.strip()
+    if key.startswith("line "):
+        return await _mend(dialogue, key, text)
+    section, setting = find(call, key)
+    key = dotted(section, setting.name)
+    if not text and rows.is_hidden(call, section, setting):
+        return UNCHANGED
+    changes = {key: _value(call, key, text)}
+    for id in _backends_lacking(call, setting, changes[key]):
+        if (needed := await _set_up(dialogue, id)) is None:
+            return {"text": f"Nothing was changed: {chooser(call).unusable(id)}", "tone": "warning"}
+        changes |= needed
+    await dialogue.write(changes)
+    verb = "Reset" if changes[key] is None else "Saved"
+    return await _outcome(dialogue, section, setting, f"{verb} {' and '.join(f'`{k}`' for k in changes)}.")
 
 
-def _row(call: Call, section: str, setting: Setting[Value], label: str, help: str = "", key: str = "") -> Row:
-    value, origin = call.config.get(section, setting), call.config.origin(section, setting)
-    key, help = key or dotted(section, setting.name), help or setting.help
-    if clash := overridden(call, dotted(section, setting.name)):
-        help = f"{help.rstrip('.')}. {clash}"
-    if isinstance(value, bool):
-        return Row(
-            key, label, help, "switch", "on" if value else "off", choices=_plain_choices(("on", "off"))
-        )
-    masked = shown(setting, value, origin)
-    text = one_line(", ".join(masked) if isinstance(masked, tuple) else str(masked), 500)
-    if setting is sections.PROXY and origin and not text:
-        text = DIRECT
-    display = (text or "not set") + (f" (from {origin})" if origin in setting.env else "")
-    if setting.choices and isinstance(value, str):
-        return Row(key, label, help, "choice", display, text, choices=_plain_choices(setting.choices))
-    if not _is_hidden(call, section, setting):
-        return Row(key, label, help, "text", display, text, "empty for the default")
-    if isinstance(setting, Secret):
-        help = f"{help.rstrip('.')}. `$VARIABLE` and `!command` work too."
-    return Row(key, label, help, "secret", display, hint=f"type {REMOVE} to remove it" if origin else "")
+def _value(call: Call, key: str, text: str) -> Value | None:
+    setting = call.config.schema.find(key)[1]
+    if text in ("", rows.REMOVE):
+        return None
+    if setting is sections.PROXY and text.lower() == rows.DIRECT:
+        return ""
+    try:
+        value = clean(call.config.schema, setting, text)
+    except Mistake as mistake:
+        raise _refusal(key, mistake) from None
+    if setting is sections.SEARCH_BACKEND:
+        chooser(call).names(str(value))
+    return value
 
 
-def _plain_choices(values: tuple[str, ...]) -> tuple[dict[str, str], ...]:
-    return tuple({"value": value, "description": ""} for value in values)
+def _refusal(key: str, mistake: Mistake) -> ForageError:
+    return ForageError("config", f"`{one_line(key, 80)}` {mistake.problem}.", mistake.remedy)
 
 
-def _backend_row(call: Call) -> Row:
-    states = backend_states(call)
-    route = ", ".join(state.id for state in states if state.automatic)
-    choices = [{"value": "auto", "description": f"Tries {route}"}]
-    for state in states:
-        readiness = (state.resting or "ready") if state.usable else "not set up"
-        choices.append({"value": state.id, "description": f"{state.label}: {readiness}"})
-    chosen = call.config.get("search", sections.SEARCH_BACKEND)
-    help = f"auto falls back through {route}. Any other is used alone. {overridden(call, 'search.backend')}"
-    return Row("search.backend", "Backend", help.strip(), "choice", chosen, chosen, choices=tuple(choices))
+def _backends_lacking(call: Call, setting: Setting[Value], value: Value | None) -> list[str]:
+    """Those that must be set up for a search to work under this value."""
+    usable = chooser(call).candidate
+    if value and setting is sections.SEARCH_BACKEND:
+        return [id for id in dict.fromkeys(str(value).split(",")) if id != "auto" and not usable(id)]
+    order = cast(sections.Names, value) if value and setting is sections.SEARCH_ORDER else ()
+    return [] if any(map(usable, order)) else list(order[:1])
 
 
-def _model_row(call: Call) -> Row:
-    if (found := model_in_use(call)) is None:
-        return Row(SEARCH_MODEL, "Search model", str(NO_MODEL), "text", "none in use")
-    id, setting = found
-    help = f"For {backends.load(id).label}. {setting.help}"
-    return _row(call, f"backends.{id}", setting, "Search model", help, SEARCH_MODEL)
+async def _set_up(dialogue: Dialogue, id: str) -> dict[str, Value | None] | None:
+    """Its key or address, if typing one is what it takes and the user does."""
+    if not (needed := rows.essential(backends.load(id))):
+        return None
+    row = rows.row_of(dialogue.call, f"backends.{id}", needed)
+    value = _value(dialogue.call, row.key, (await dialogue.ask(replace(row, hint="")) or "").strip())
+    return {row.key: value} if value else None
 
 
-def _essential(backend: Backend) -> Setting[Value] | None:
-    """What makes it usable, where typing something can."""
-    if backend.access == "self-hosted":
-        return backend.endpoint
-    keys = (setting for setting in backend.settings if isinstance(setting, Secret))
-    return None if backend.access == "subscription" else next(keys, None)
+async def _outcome(dialogue: Dialogue, section: str, setting: Setting[Value], done: str) -> Notice:
+    call = dialogue.reread()
+    if clash := rows.overridden(call, dotted(section, setting.name)):
+        return {"text": f"Saved, but {clash}", "tone": "warning"}
+    group, _, id = section.partition(".")
+    choices = chooser(call)
+    named = [name for name in call.config.get("search", sections.SEARCH_BACKEND).split(",") if name != "auto"]
+    if group in ("search", "backends") and (unset := [name for name in named if not choices.candidate(name)]):
+        problem = f"Search is set to {unset[0]}. {choices.unusable(unset[0])}"
+        return {"text": f"{done} {problem}", "tone": "warning"}
+    if group != "backends" or setting is not rows.essential(backends.load(id)):
+        return {"text": done, "tone": "success"}
+    chain = [found.id for found in choices.auto()]
+    if not call.config.get(section, setting) or id in (named or chain):
+        return {"text": done, "tone": "success"}
+    if not choices.candidate(id):
+        return {"text": f"{done} It names a variable that is not set.", "tone": "warning"}
+    if named:
+        remedy = remedies.command("set", "search.backend", "auto" if id in chain else id)
+        problem = f"Search is set to {', '.join(named)}, so {id} is not used; {remedy} changes that."
+        return {"text": f"{done} {problem}", "tone": "warning"}
+    return await _offer_order(dialogue, call, id, chain, done)
 
 
-def _backend_settings(call: Call) -> Iterator[Row]:
-    """Addresses and keys first. Origin overrides are left to the config file."""
-    catalog = sorted(backends.catalog().items(), key=lambda item: item[1].access != "self-hosted")
-    for id, backend in catalog:
-        if needed := _essential(backend):
-            what = "URL" if isinstance(needed, Endpoint) else "key"
-            yield _row(call, f"backends.{id}", needed, f"{backend.label} {what}")
-    for id, backend in catalog:
-        for setting in backend.settings:
-            if setting is not _essential(backend) and not isinstance(setting, Endpoint):
-                words = (word.upper() if word in _CAPITALS else word for word in setting.name.split("_"))
-                yield _row(call, f"backends.{id}", setting, " ".join([backend.label, *words]))
+async def _offer_order(dialogue: Dialogue, call: Call, id: str, chain: list[str], done: str) -> Notice:
+    order = call.config.get("search", sections.SEARCH_ORDER)
+    if order:
+        why = f"auto will not use {id}: it is not in `search.order`."
+    elif backends.load(id).named_only:
+        why = f"auto will not use {id} unless `search.order` lists it."
+    else:
+        why = f"auto will not use {id}: a vendor's key is spent only while its model is the active one."
+    others = list(order or chain)
+    fixed = "" if order else " With an order, auto no longer follows the active model."
+    answer = await dialogue.choose(
+        f"Add {id} to the search order?",
+        f"{done} {why}{fixed}",
+        no="only when a search names it",
+        first="try it before the others",
+        last="try it when the others fail",
+    )
+    if answer not in ("first", "last"):
+        remedy = remedies.command("set", "search.order", ",".join([id, *others]))
+        return {"text": f"{done} {why}" + ("" if answer else f" {remedy} adds it."), "tone": "warning"}
+    changed = [id, *others] if answer == "first" else [*others, id]
+    await dialogue.write({"search.order": changed})
+    return await _outcome(
+        dialogue, "search", sections.SEARCH_ORDER, f"{done} auto tries {', '.join(changed)}."
+    )
+
+
+async def _mend(dialogue: Dialogue, key: str, text: str) -> Notice:
+    call = dialogue.call
+    found = next((pair for pair in rows.mistake_rows(call) if pair[0].key == key), None)
+    if found is None or (not text and found[0].kind == "secret"):
+        return UNCHANGED
+    path, lines = found[1].path, found[1].lines
+    await call.offload(replace_lines, path, lines, "" if text == rows.REMOVE else text)
+    left = mistakes_in(dialogue.reread().config)
+    if left:
+        return {"text": f"Saved, but: {left[0]}", "tone": "warning"}
+    return {"text": "The config has no mistake now.", "tone": "success"}

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from forage.core import one_line, printable
 from forage.core.text import byte_size
+from forage.faces.views import Block
 from forage.store import Entry, Store
 
-LISTED = 500
 LISTED_AS_TEXT = 30
 VIEWED_CHARS = 200_000
 EMPTY = "Nothing is stored yet."
@@ -15,8 +15,8 @@ EMPTY = "Nothing is stored yet."
 
 def listing(store: Store, session: str) -> dict[str, object]:
     entries = store.entries(session=session)
-    rows = [{"id": e.id, "label": _label(e), "description": _description(e)} for e in entries[:LISTED]]
-    return {"title": _title(entries, LISTED), "sources": rows}
+    rows = [{"id": e.id, "label": _label(e), "tail": _tail(e), "help": _description(e)} for e in entries]
+    return {"title": _title(entries, len(entries)), "sources": rows}
 
 
 def listing_text(store: Store, session: str) -> str:
@@ -25,12 +25,16 @@ def listing_text(store: Store, session: str) -> str:
     return "\n".join([_title(entries, LISTED_AS_TEXT), *rows])
 
 
-def view(store: Store, id: str) -> str:
+def view(store: Store, id: str) -> list[Block]:
     entry = store.entry(id)
-    body = _files(entry.path) if entry.kind == "clone" else store.load(id).document.markdown
-    if len(body) > VIEWED_CHARS:
-        body = f"{body[:VIEWED_CHARS]}\n\n[{len(body) - VIEWED_CHARS:,} more characters are in the file.]"
-    return printable("\n".join([*filter(None, [entry.url, str(entry.path)]), "", body]))
+    body = printable(_files(entry.path) if entry.kind == "clone" else store.load(id).document.markdown)
+    more = len(body) - VIEWED_CHARS
+    return [
+        *([Block("link", "", one_line(entry.url, 2000))] if entry.url else []),
+        Block("note", str(entry.path)),
+        Block("markdown" if entry.kind == "page" else "text", body[:VIEWED_CHARS]),
+        *([Block("note", f"{more:,} more characters are in the file.")] if more > 0 else []),
+    ]
 
 
 def _title(entries: list[Entry], shown: int) -> str:
@@ -45,8 +49,12 @@ def _label(entry: Entry) -> str:
     return f"{'●' if entry.in_session else ' '} {one_line(entry.title or entry.url or entry.id, 100)}"
 
 
+def _tail(entry: Entry) -> str:
+    return one_line(entry.url.partition("://")[2].partition("/")[0].removeprefix("www.") or entry.kind, 40)
+
+
 def _description(entry: Entry) -> str:
-    place = one_line(entry.url.partition("://")[2], 100)
+    place = one_line(entry.url.partition("://")[2], 200)
     return " · ".join(
         filter(None, [entry.kind, _ago(time.time() - entry.time), byte_size(entry.size), place])
     )
