@@ -11,7 +11,6 @@ from forage.system.statuses import status_error
 from forage.vendors.queries import with_sites
 
 _HEADERS = {"Accept-Language": "en-US,en;q=0.9", "Cookie": "CONSENT=YES+"}
-_SCRIPT_HOSTS = ("*.google.com", "*.gstatic.com")
 
 
 async def search(query: Query, ctx: Context) -> Findings:
@@ -53,7 +52,7 @@ def _classify(reply: Reply) -> ForageError | None:
 
 
 async def _rendered(url: str, ctx: Context) -> tuple[Hit, ...]:
-    from forage.backends._engines import chromium, google
+    from forage.backends._engines import google
 
     if ctx.which(CHROMIUM) is None:
         raise ForageError(
@@ -63,9 +62,13 @@ async def _rendered(url: str, ctx: Context) -> tuple[Hit, ...]:
             retry_after=0,
         )
     ctx.progress("Google needs JavaScript: rendering in Chromium")
-    address = ctx.endpoint(url)
-    html = await chromium.render(ctx, address, _SCRIPT_HOSTS if address == url else ())
-    hits = await ctx.offload(google.parse, html)
+    # The search's own deadline ends it, and says which setting to raise.
+    page = (await ctx.render(url, seconds=ctx.remaining() + 1)).page
+    if wall := _classify(page):
+        raise wall
+    if page.status >= 400:
+        raise status_error(page, credential="", is_api=True)
+    hits = await ctx.offload(google.parse, page.text)
     if hits is None:
         raise ForageError(
             "blocked", "Google kept up its JavaScript wall, even for Chromium.", hint="Use another backend."

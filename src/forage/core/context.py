@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any, ParamSpec, Protocol, TypedDict, TypeVar, TypeVarTuple, Unpack
 
 from forage.core.host import Host
-from forage.core.http import Http
+from forage.core.http import Http, Reply
 from forage.core.programs import Completed, Program
+from forage.core.rendering import Rendered
 from forage.core.settings import Secret, Setting, Value
 
 A = TypeVarTuple("A")
@@ -53,6 +54,13 @@ class Context(Protocol):
         """The same call seen from another config section, such as `backends.gemini`."""
         ...
 
+    def on_behalf_of(self, page: Reply) -> "Context":
+        """For the addresses that `page` names.
+
+        A public page may not name a private one, and only the page's own origin is sent its credentials.
+        """
+        ...
+
     def setting(self, setting: Setting[V]) -> V: ...
 
     def origin(self, setting: Setting[Value]) -> str | None:
@@ -94,6 +102,13 @@ class Context(Protocol):
 
     async def run_module(self, module: str, args: Sequence[str], **options: Unpack[RunOptions]) -> Completed:
         """As `run`, for one of our own modules in a Python that can be killed."""
+        ...
+
+    async def render(self, page: Reply | str, *, seconds: float | None = None) -> Rendered:
+        """Run the scripts of a fetched page, or of an address, in the installed browser.
+
+        Its requests go through `http`. `seconds` is by default nearly all the time that remains.
+        """
         ...
 
     def scratch(self) -> AbstractContextManager[Path]:

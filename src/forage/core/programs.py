@@ -8,7 +8,7 @@ from forage.core.errors import ForageError
 
 @dataclass(frozen=True)
 class Program:
-    """`commands` are tried on PATH in order, unless `programs.<name>` gives a path."""
+    """`commands` (names on PATH, or paths) are tried in order, unless `programs.<name>` gives a path."""
 
     name: str
     needed_for: str
@@ -38,6 +38,12 @@ class Completed:
 
 _FFMPEG_INSTALL = ("sudo apt install ffmpeg", "brew install ffmpeg", "winget install Gyan.FFmpeg")
 _CLAUDE_INSTALL = "npm install -g @anthropic-ai/claude-code"
+_WINDOWS_BROWSERS = {
+    r"Google\Chrome": "chrome",
+    "Chromium": "chrome",
+    r"Microsoft\Edge": "msedge",
+    r"BraveSoftware\Brave-Browser": "brave",
+}
 
 GIT = Program(
     "git", "cloning repositories", "sudo apt install git", "brew install git", "winget install Git.Git"
@@ -59,17 +65,23 @@ CLAUDE = Program(
 )
 CHROMIUM = Program(
     "chromium",
-    "Google searches that meet the JavaScript wall",
+    "pages that are drawn by JavaScript, and Google searches",
     "sudo apt install chromium",
     "brew install --cask google-chrome",
     "winget install Google.Chrome",
     commands=(
-        "chromium",
-        "chromium-browser",
-        "google-chrome",
-        "chrome",
-        "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-        r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+        *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
+        *("microsoft-edge", "microsoft-edge-stable", "msedge", "brave-browser", "brave"),
+        *(
+            f"{folder}/{name}.app/Contents/MacOS/{name}"
+            for name in ("Google Chrome", "Chromium", "Microsoft Edge", "Brave Browser")
+            for folder in ("/Applications", "~/Applications")
+        ),
+        *(
+            rf"%{folder}%\{maker}\Application\{name}.exe"
+            for maker, name in _WINDOWS_BROWSERS.items()
+            for folder in ("ProgramFiles", "ProgramFiles(x86)", "LocalAppData")
+        ),
     ),
 )
 

@@ -53,5 +53,4 @@ class Runtime:
         return Call(self._shared, caller, config)
 
     async def aclose(self) -> None:
-        self._shared.pool.close()
-        await self._shared.transport.close()
+        await self._shared.close()

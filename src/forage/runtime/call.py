@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, TypeVarTuple
 
 from forage.config import sections
 from forage.config.files import expanded
@@ -24,6 +24,9 @@ from forage.system.guard import Guard, Policy, Resolver
 from forage.system.pool import Pool
 from forage.system.threads import in_thread
 from forage.system.transport import Transport
+
+if TYPE_CHECKING:
+    from forage.system.browser import Browser
 
 A = TypeVarTuple("A")
 P = ParamSpec("P")
@@ -53,6 +56,18 @@ class Shared:
     context: Callable[["Call", str], Context]
     pool: Pool = field(default_factory=Pool)
 
+    @cached_property
+    def browser(self) -> "Browser":
+        from forage.system.browser import Browser
+
+        return Browser()
+
+    async def close(self) -> None:
+        if "browser" in vars(self):
+            self.browser.close()
+        self.pool.close()
+        await self.transport.close()
+
 
 class Call:
     def __init__(self, shared: Shared, caller: Caller, config: Config) -> None:
@@ -62,6 +77,8 @@ class Call:
         self.redactor = Redactor()
         self.secrets: dict[str, asyncio.Future[str]] = {}
         """By key, so that a batch runs a secret's command once."""
+        self.askers: frozenset[str] = frozenset()
+        """The origins of the pages on whose word this call now fetches."""
         self._ends = math.inf
 
     @cached_property
@@ -95,6 +112,13 @@ class Call:
 
     def context(self, section: str) -> Context:
         return self.shared.context(self, section)
+
+    def on_behalf_of(self, origin: str, *, is_private: bool) -> "Call":
+        limited = copy.copy(self)
+        limited.askers |= {origin}
+        if not is_private:
+            limited.guard = self.guard.for_public_pages()
+        return limited
 
     def is_on(self, section: str) -> bool:
         """Whether "search" or "fetch" is switched on."""

@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, TypeVarTuple, Unpack
@@ -20,13 +21,16 @@ from forage.core import (
     Host,
     Model,
     Program,
+    Reply,
     Secret,
     Setting,
     remedies,
 )
 from forage.core.context import RunOptions
 from forage.core.host import Login
+from forage.core.programs import CHROMIUM
 from forage.core.redaction import Redactor
+from forage.core.rendering import Rendered
 from forage.core.settings import Value
 from forage.runtime.call import Call
 from forage.system import processes
@@ -38,6 +42,8 @@ A = TypeVarTuple("A")
 P = ParamSpec("P")
 R = TypeVar("R")
 V = TypeVar("V", bound=Value)
+# Kept from the deadline, to convert what the browser drew or to say why it failed.
+_SECONDS_AFTER_RENDERING = 1.0
 _CA_VARIABLES = ("SSL_CERT_FILE", "GIT_SSL_CAINFO", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
 
 
@@ -83,6 +89,10 @@ class SectionContext:
     def section(self, name: str) -> "SectionContext":
         return SectionContext(self._call, name)
 
+    def on_behalf_of(self, page: Reply) -> "SectionContext":
+        call = self._call.on_behalf_of(parse_url(page.url).origin, is_private=page.is_private)
+        return SectionContext(call, self._name)
+
     def setting(self, setting: Setting[V]) -> V:
         return self._call.config.get(self._name, setting)
 
@@ -115,8 +125,11 @@ class SectionContext:
         return await known[key]
 
     async def credentials(self, url: str) -> dict[str, str]:
-        headers = {}
-        for section, secret in self._call.config.credentials(parse_url(url).origin):
+        headers: dict[str, str] = {}
+        origin = parse_url(url).origin
+        if self._call.askers - {origin}:
+            return headers
+        for section, secret in self._call.config.credentials(origin):
             value = headers[secret.name] = await self.section(section).secret(secret)
             # A page may repeat a token without its scheme, or one cookie of several.
             for part in value.split(";"):
@@ -145,7 +158,8 @@ class SectionContext:
         if named:
             found = shutil.which(str(expanded(named)))
         else:
-            on_path = filter(None, map(shutil.which, program.commands or (program.name,)))
+            commands = (os.path.expandvars(expanded(name)) for name in program.commands or (program.name,))
+            on_path = filter(None, map(shutil.which, commands))
             # Windows looks in the working folder first, where a cloned project may have put a git.exe.
             found = next((path for path in on_path if Path(path).parent != Path()), None)
         return None if found is None else os.fspath(Path(found).absolute())
@@ -179,6 +193,23 @@ class SectionContext:
             )
             entry.outcome = f"exit {done.code}"
         return Completed(done.code, done.stdout, self._call.redact(done.stderr))
+
+    async def render(self, page: Reply | str, *, seconds: float | None = None) -> Rendered:
+        from forage.system.browser import Access
+
+        program = self.which(CHROMIUM)
+        if program is None:
+            raise CHROMIUM.missing()
+        first = page if isinstance(page, Reply) else None
+        url = parse_url(self.endpoint(page) if isinstance(page, str) else f"{page.url}#{page.fragment}")
+        public = replace(self.http, guard=self._call.guard.for_public_pages())
+        access = Access(self.http, public, first, await self.credentials(url.href))
+        left = min(self.remaining(), self._call.config.get("fetch", sections.FETCH_TIMEOUT))
+        seconds = seconds or left - min(_SECONDS_AFTER_RENDERING, left / 10)
+        with self._call.shared.transport.activity.track("Browser", "render", url.href) as entry:
+            rendered = await self._call.shared.browser.render(program, url, access, seconds)
+            entry.outcome = str(rendered.page.status)
+        return rendered
 
     def scratch(self) -> AbstractContextManager[Path]:
         return processes.scratch()

@@ -2,8 +2,7 @@
 
 import re
 
-import turbohtml
-
+from forage import dom
 from forage.core.errors import ScriptShell
 from forage.extraction.html.blocks import Block, Layout
 
@@ -23,7 +22,7 @@ _SUMMARY = 100
 
 
 def is_shell(
-    tree: turbohtml.Document, layout: Layout, own: list[Block], *, scripted: bool, asks: bool, summary: str
+    tree: dom.Document, layout: Layout, own: list[Block], *, scripted: bool, asks: bool, summary: str
 ) -> bool:
     """`own` are the blocks outside the landmarks. `asks` means that a `noscript` asks for JavaScript."""
     size = sum(len(block.text) for block in own)

@@ -6,8 +6,7 @@ vendors' scripts, and articles quote the same words.
 
 import re
 
-import turbohtml
-
+from forage import dom
 from forage.core.errors import ForageError, NeedsLogin
 
 LOGIN, RATE_LIMIT = "a login form", "a rate limit"
@@ -90,7 +89,7 @@ _ASKS_FOR_A_HUMAN = re.compile(
 _NOT_TEXT = frozenset({"script", "style", "template", "svg", "head"})
 
 
-def _little_text(page: turbohtml.Node) -> str | None:
+def _little_text(page: dom.Node) -> str | None:
     """The page's text, or None as soon as there is more than any wall has."""
     found: list[str] = []
     size = 0
@@ -99,18 +98,18 @@ def _little_text(page: turbohtml.Node) -> str | None:
         node = next(pending[-1], None)
         if node is None:
             pending.pop()
-        elif isinstance(node, turbohtml.Text):
+        elif isinstance(node, dom.Text):
             if words := " ".join(node.data.split()):
                 found.append(words)
                 size += len(words)
                 if size > _MOST_TEXT:
                     return None
-        elif isinstance(node, turbohtml.Element) and node.tag not in _NOT_TEXT:
+        elif isinstance(node, dom.Element) and node.tag not in _NOT_TEXT:
             pending.append(iter(node))
     return " ".join(found)
 
 
-def wall_name(page: turbohtml.Document) -> str:
+def wall_name(page: dom.Document) -> str:
     """What kind of wall `page` is, as a phrase for a message; empty for a real page."""
     text = _little_text(page)
     if text is None:
