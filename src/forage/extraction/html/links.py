@@ -28,7 +28,7 @@ class Links:
         self._base = base or url
         self._known: dict[str, str | None] = {}
         self._seen: dict[str, int] = {}  # The block that last gave each address.
-        self._block, self._horizon = 1, -1
+        self._block, self._horizon = 2, 0
         self.are_content = False
 
     def fragment(self, target: str) -> str | None:
@@ -71,14 +71,14 @@ class Links:
     def begin(self, reach: int = 0) -> None:
         """Starts a block. One with a `reach` stands alone: it repeats any address given further back."""
         self._block += 1
-        self._horizon = self._block - reach if reach else -1
+        self._horizon = max(1, self._block - reach) if reach else 0
 
     def first_use(self, target: str) -> str:
         """As `absolute`, but empty for an address that the reader has been given already."""
         address = self.absolute(target)
-        if not address and self.are_content and self._horizon >= 0 and "#" in target[:-1]:
+        if not address and self.are_content and self._horizon and "#" in target[:-1]:
             address = _escaped(target[target.index("#") :]) if self._resolved(target) is None else ""
-        if self._seen.get(address, -1) > self._horizon:
+        if self._seen.get(address, 0) > self._horizon:
             return ""
         self._seen[address] = self._block
         return address
