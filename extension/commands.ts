@@ -3,7 +3,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { reason } from "./errors.ts";
 import { type Core, say } from "./host.ts";
-import { Waiting } from "./loader.ts";
+import type { Waiting } from "./loader.ts";
 import { askAlone, type Question } from "./questions.ts";
 import { ANSWER, type Answer } from "./render.ts";
 import type { Ask } from "./screens.ts";
@@ -15,6 +15,7 @@ import type { Handlers } from "./worker.ts";
 
 export async function runCommand(
   line: string,
+  waiting: Waiting,
   ctx: ExtensionContext,
   pi: ExtensionAPI,
   core: Core,
@@ -29,13 +30,12 @@ export async function runCommand(
   let cancelled = false;
   const ask: Ask = async <T>(method: string, params?: object, options?: object) => {
     if (options) return core.request<T>(ctx, method, params, options);
-    const waiting = new Waiting(ctx, !core.worker.running);
     const handlers: Handlers = {
       progress: ({ text }: { text: string }) =>
         ctx.mode === "tui" ? waiting.show(text) : tools.showStatus(ctx, { text, tone: "dim" }),
       question: (question: Question) => {
-        waiting.hide();
-        return askAlone(ctx, question);
+        const typed = waiting.hide();
+        return askAlone(ctx, question.kind === "secret" ? { ...question, draft: typed } : question);
       },
       confirm: ({ title, text }: { title: string; text: string }) => {
         if (!ctx.hasUI) return null;
@@ -48,7 +48,8 @@ export async function runCommand(
       return await core.request<T>(ctx, method, params, { handlers, signal: waiting.signal });
     } finally {
       cancelled = waiting.signal.aborted;
-      waiting.end();
+      const typed = waiting.end();
+      if (typed && word !== "set" && (cancelled || method === "command")) ctx.ui.pasteToEditor(typed);
       void tools.refreshStatus(ctx);
     }
   };

@@ -67,8 +67,15 @@ export default function forage(pi: ExtensionAPI): void {
     },
     handler: async (line, ctx) => {
       if (line.trim().toLowerCase() === "activity") return toggleActivity(ctx);
-      const { runCommand } = await import("./commands.ts");
-      await runCommand(line.trim(), ctx, pi, core, tools);
+      // The loader comes first: the screens can take a second to compile.
+      const { Waiting } = await import("./loader.ts");
+      const waiting = new Waiting(ctx, core.worker.running ? "Working" : "Starting forage");
+      try {
+        const { runCommand } = await import("./commands.ts");
+        await runCommand(line.trim(), waiting, ctx, pi, core, tools);
+      } finally {
+        waiting.end();
+      }
     },
   });
 

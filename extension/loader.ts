@@ -1,25 +1,25 @@
 /** Takes the editor's place while a `/web` command waits, so that Escape cancels it. */
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { CancellableLoader } from "@earendil-works/pi-tui";
+import { CancellableLoader, Input } from "@earendil-works/pi-tui";
 import { hints } from "./screens.ts";
 import { plain } from "./text.ts";
 
-/** A quicker answer is shown without a flash of the loader. */
+/** Until then it looks like the empty editor, so that a quick answer comes without a flash. */
 const QUIET_MS = 200;
 
 export class Waiting {
   private readonly ctx: ExtensionContext;
   private readonly stop = new AbortController();
-  private timer?: NodeJS.Timeout;
+  /** Never drawn, since what is typed may be a key that is about to be asked for. */
+  private readonly input = new Input();
+  private readonly started = Date.now();
   private open?: { loader: CancellableLoader; close(): void };
   private ended = false;
 
-  /** `starting`: Python is not running, so the wait may be long and typing must not begin. */
-  constructor(ctx: ExtensionContext, starting: boolean) {
+  constructor(ctx: ExtensionContext, text: string) {
     this.ctx = ctx;
-    if (starting) this.show("Starting forage");
-    else this.timer = setTimeout(() => this.show("Working"), QUIET_MS);
+    this.show(text);
   }
 
   get signal(): AbortSignal {
@@ -27,7 +27,6 @@ export class Waiting {
   }
 
   show(text: string): void {
-    clearTimeout(this.timer);
     if (this.ended || this.ctx.mode !== "tui") return;
     if (this.open) {
       this.open.loader.setMessage(plain(text));
@@ -39,26 +38,32 @@ export class Waiting {
       loader.onAbort = () => this.stop.abort();
       this.open = { loader, close };
       return {
-        render(width) {
+        render: (width) => {
           const rule = theme.fg("border", "─".repeat(Math.max(1, width)));
+          if (Date.now() - this.started < QUIET_MS) return [rule, "", rule];
           return [rule, ...loader.render(width).slice(1), ...hints(theme, width, "escape to cancel"), rule];
         },
-        handleInput: (data) => loader.handleInput(data),
+        handleInput: (data) => {
+          this.input.handleInput(data);
+          loader.handleInput(data);
+        },
         invalidate: () => loader.invalidate(),
       };
     });
   }
 
-  /** Makes way for a question. Further progress brings it back. */
-  hide(): void {
-    clearTimeout(this.timer);
+  /** Makes way for a question, and gives up what was typed. Further progress brings it back. */
+  hide(): string {
+    const typed = this.input.getValue();
+    this.input.setValue("");
     this.open?.loader.dispose();
     this.open?.close();
     this.open = undefined;
+    return typed;
   }
 
-  end(): void {
+  end(): string {
     this.ended = true;
-    this.hide();
+    return this.hide();
   }
 }

@@ -66,13 +66,15 @@ def parse_toml(path: Path, text: str) -> dict[str, Any]:
     try:
         tables = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        from forage.config.lines import broken
+        from forage.config.lines import broken, statement
 
+        lines = broken(text, error)
+        is_value = "=" in statement(text, lines[:1])
         raise FileMistake(
             path,
-            broken(text, error),
+            lines,
             f"This is not valid TOML: {one_line(str(error))}.",
-            f"Correct that line. {QUOTING}",
+            f"Correct that line. {QUOTING}" if is_value else "Correct that line.",
         ) from None
     version = tables.pop("version", FORMAT_VERSION)
     if version not in (FORMAT_VERSION, str(FORMAT_VERSION)):

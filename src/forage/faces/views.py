@@ -6,6 +6,7 @@ It is taken from the reply itself, so that the two cannot differ. No page can fo
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from textwrap import dedent
 from typing import Any, Literal, NamedTuple
 
 from forage.core import one_line
@@ -98,14 +99,20 @@ def _passages(text: str) -> list[Block]:
     open_fence = ""
     for line in text.split("\n"):
         if not open_fence and (label := _LABEL.fullmatch(line)):
-            found += [Block("markdown", "\n".join(lines).strip("\n")), Block("note", label[1])]
+            found += [_markdown(lines, labelled=bool(found)), Block("note", label[1])]
             lines = []
             continue
         lines.append(line)
         if fence := _CODE_FENCE.fullmatch(line):
             closes = fence[1].startswith(open_fence) and not fence[2].strip()
             open_fence = "" if open_fence and closes else open_fence or fence[1]
-    return [block for block in (*found, Block("markdown", "\n".join(lines).strip("\n"))) if block.text]
+    return [block for block in (*found, _markdown(lines, labelled=bool(found))) if block.text]
+
+
+def _markdown(lines: list[str], *, labelled: bool) -> Block:
+    text = "\n".join(lines).strip("\n")
+    # A passage from inside a list is indented, and alone would be drawn as code.
+    return Block("markdown", dedent(text) if labelled else text)
 
 
 def _hits(text: str, sources: Sequence[Mapping[str, Any]], read: set[int]) -> list[Block]:

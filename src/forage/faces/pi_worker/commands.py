@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from forage import backends
 from forage.config import sections
-from forage.config.files import expanded
+from forage.config.files import expanded, parse_toml, read_text
 from forage.config.importing import plan_import
 from forage.config.salvage import mistakes_in
 from forage.config.schema import spelled, suggestion
@@ -138,6 +138,8 @@ async def _set(typed: Typed) -> str:
         raise ForageError("bad_request", "/web set needs a key.", "Type /web set KEY VALUE; /web lists them.")
     section, setting = settings.find(typed.call, key)
     if not value:
+        path = typed.call.config.user_path
+        parse_toml(path, read_text(path))  # Nobody should type a key that cannot be saved.
         row = rows.row_of(typed.call, section, setting)
         if (value := await typed.ask(row)) is None:
             return f"`{row.key}` is {row.shown}, as before. {row.help}"
