@@ -1,4 +1,4 @@
-"""Searching the store as it grows, and what `read: 5` adds to a search.
+"""Searching the store as it grows, what `read: 5` adds to a search, and what a diff costs.
 
 Run `python -m benchmarks.memory`; it needs the reference data in ../shared, and about 400 MB of disk.
 """
@@ -7,8 +7,12 @@ import asyncio
 import gzip
 import json
 import multiprocessing
+import os
 import random
+import resource
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -19,6 +23,7 @@ from forage.core import Document, Reading
 from forage.runtime import Caller, Runtime
 from forage.service.reading import read
 from forage.service.searching import search
+from forage.store import Store
 from tests.support.home import no_resolver, offline_settings, write_config
 from tests.support.web import Request, Response, Web
 
@@ -71,6 +76,36 @@ async def report_store(folder: Path, questions: list[str]) -> None:
     await runtime.aclose()
 
 
+def report_diff(folder: Path) -> None:
+    store = Store(folder / "store")
+    sections = "".join(f"## Section {number}\n\nThe value is {{0}} {number}.\n\n" for number in range(5000))
+    old, new = (
+        store.save("https://site.example/", "main", Reading(Document(sections.format(w)))) for w in "ab"
+    )
+    write_config(folder / "config.toml", offline_settings(store.root))
+    forage = [sys.executable, "-m", "forage", "store", "diff"]
+
+    def cost(command: list[str]) -> float:
+        costs = []
+        for _ in range(RUNS):
+            before = resource.getrusage(resource.RUSAGE_CHILDREN)
+            env = os.environ | {"FORAGE_CONFIG": str(folder / "config.toml")}
+            assert not subprocess.run(command, env=env, capture_output=True, check=False).stderr.count(
+                b"rror"
+            )
+            after = resource.getrusage(resource.RUSAGE_CHILDREN)
+            costs.append(1000 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime))
+        return statistics.median(costs)
+
+    small = store.save("https://site.example/small", "main", Reading(Document("One line.")))
+    start_up, ours = cost([*forage, small.id, small.id]), cost([*forage, old.id, new.id])
+    theirs = cost(["diff", "-u", str(old.path), str(new.path)])
+    ratio = (ours - start_up) / theirs
+    print("\n`store diff` of 5,000 changed sections (target: 10 times GNU diff's CPU, plus start-up)")
+    print(f"{ours:.0f} ms, of which start-up {start_up:.0f}; GNU diff {theirs:.0f} ms", end="; ")
+    print(f"{ratio:.1f} times  {verdict(ratio <= 10)}")
+
+
 def serve(pages: list[str], origins: "multiprocessing.Queue[str]") -> None:
     def results(request: Request) -> Response:
         time.sleep(SEARCH_SECONDS)
@@ -118,6 +153,8 @@ def main() -> None:
             asyncio.run(report_store(Path(folder), [question["question"] for question in questions]))
         with tempfile.TemporaryDirectory() as folder:
             asyncio.run(report_reading(Path(folder), origins.get()))
+        with tempfile.TemporaryDirectory() as folder:
+            report_diff(Path(folder))
     finally:
         server.terminate()
 

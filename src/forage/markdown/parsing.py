@@ -22,6 +22,8 @@ _RULE = re.compile(r'([-=#*~^"])\1{2,}+\s*$')
 _TERM = re.compile(r" *[-*+] +(\*\*.+\*\*:?\s*$|(?:\*\*)?\[?`.*)")
 _PLACE = re.compile(r"<!-- (page \d+) -->\s*$|\[((?:\d+:)?\d+:\d\d)\] ")
 _EXPLICIT_ID = re.compile(r"\{:? *#([^\s{}]+)[^{}]*\}\s*$")
+_CONTAINERS = frozenset({"BlockQuote", "List", "Item", "DefinitionList", "DefinitionListDefinition"})
+_WANTED = _CONTAINERS | {"Table", "CodeBlock", "Heading", "DefinitionListTitle"}
 _LONGEST_TERM = 2000
 _MAX_SYNONYMS = 12
 _MAX_DEPTH = 12
@@ -53,7 +55,7 @@ def _blocks(lines: list[str], markdown: str, *, in_indentation: bool = False) ->
         # A block's range can reach into the indentation of the next line.
         while end > start and not skeleton[offsets[end - 1] : min(offsets[end], span["end"])].strip(" \t\n>"):
             end -= 1
-        named = "BlockQuote" not in containers and len(containers) < 2 * _MAX_DEPTH
+        named = len(containers) < 2 * _MAX_DEPTH and "BlockQuote" not in containers
         if name == "Table":
             yield Part("table", start, start + 2, end)
         elif name == "CodeBlock" and tag[name] != "Indented":
@@ -64,7 +66,8 @@ def _blocks(lines: list[str], markdown: str, *, in_indentation: bool = False) ->
             yield from _heading(lines, start, end, levels.get(end) or int(tag[name]["level"][1]))
         elif name == "Item" and named:
             is_term = len(lines[start - 1]) <= _LONGEST_TERM and _TERM.match(lines[start - 1])
-            terms = [*terms, start] if is_term and terms[-1:] == [start - 1] else [start] * bool(is_term)
+            earlier = terms[-_MAX_SYNONYMS:] if terms[-1:] == [start - 1] else []
+            terms = [*earlier, start] if is_term else []
             if terms and end > start + 1 and not lines[start].strip():
                 terms = terms if len(terms) <= _MAX_SYNONYMS else [start]
                 yield _entry([lines[at - 1].lstrip()[2:] for at in terms], terms[0], end)
@@ -76,10 +79,6 @@ def _blocks(lines: list[str], markdown: str, *, in_indentation: bool = False) ->
             terms = []
         if name in _CONTAINERS:
             containers.append(name)
-
-
-_CONTAINERS = frozenset({"BlockQuote", "List", "Item", "DefinitionList", "DefinitionListDefinition"})
-_WANTED = _CONTAINERS | {"Table", "CodeBlock", "Heading", "DefinitionListTitle"}
 
 
 def _name(tag: Any) -> str:
