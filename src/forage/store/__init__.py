@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from forage.core import ForageError, Reading, Snapshot, Validators
 from forage.store import addresses, edition, inventory, lookup, searches, snapshots, usage
@@ -13,9 +13,13 @@ from forage.store.changes import Diff, compare, count_changes
 from forage.store.folders import Folders
 from forage.store.inventory import Entry, EntryKind
 
+if TYPE_CHECKING:
+    from forage.store.sites import Site
+
 __all__ = ["KINDS", "Diff", "Entry", "EntryKind", "Latest", "Store", "count_changes"]
 
 KINDS: tuple[EntryKind, ...] = ("page", "search", "clone")
+"""What a user thinks of as their sources. A site's pages were read on the way to an answer."""
 
 
 @dataclass(frozen=True)
@@ -92,11 +96,28 @@ class Store:
     def load(self, id: str) -> Snapshot:
         """A page or a search, by its id, the start of its id, its path or its URL."""
         with self._folders.reading():
-            kind, found = lookup.resolve(self._folders, id)
+            try:
+                kind, found = lookup.resolve(self._folders, id)
+            except ForageError as error:
+                from forage.store.sites import find_snapshot
+
+                if error.kind == "not_found" and (page := find_snapshot(self._folders, id)):
+                    return page
+                raise
             try:
                 return (snapshots.read if kind == "page" else searches.read)(self._folders, found)
             except FileNotFoundError:
                 raise lookup.missing(f'with the id "{found}"') from None
+
+    def sites(self) -> "list[Site]":
+        from forage.store.sites import all_sites
+
+        return list(all_sites(self._folders))
+
+    def site(self, address: str) -> "Site":
+        from forage.store.sites import Site
+
+        return Site.at(self._folders, address)
 
     def search(
         self,
@@ -139,14 +160,18 @@ class Store:
         *,
         older_than: float | None = None,
         max_bytes: int | None = None,
-        kinds: Sequence[EntryKind] = KINDS,
+        kinds: Sequence[EntryKind] | None = None,
         dry_run: bool = False,
     ) -> list[Entry]:
         """Remove what was not used for `older_than` seconds, then the least recently used until the
         rest takes at most `max_bytes`. With neither, only the leavings of killed writers go.
+
+        Sites that the user keeps go only when `kinds` names "site".
         """
         now, doomed = time.time(), []
-        entries = sorted(self.entries(kinds=kinds), key=lambda entry: entry.used)
+        spared = {site.id for site in self.sites() if site.kept} if kinds is None else set()
+        entries = self.entries(kinds=(*KINDS, "site") if kinds is None else kinds)
+        entries = sorted((entry for entry in entries if entry.id not in spared), key=lambda entry: entry.used)
         size = sum(entry.size for entry in entries)
         for entry in entries:
             idle = older_than is not None and now - entry.used >= older_than

@@ -10,10 +10,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from forage.core.text import counted
 from forage.store import addresses, maps, searches, snapshots, usage
 from forage.store.folders import Folders, ids_in, is_abandoned, names_in
 
-EntryKind = Literal["page", "search", "clone"]
+EntryKind = Literal["page", "search", "clone", "site"]
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,12 @@ def clone_ids(folders: Folders) -> list[str]:
     return [path.as_posix() for path in found if not path.name.startswith(".")]
 
 
+def site_ids(folders: Folders) -> list[str]:
+    from forage.store.sites import all_sites
+
+    return [site.id for site in all_sites(folders)]
+
+
 def describe(folders: Folders, kind: EntryKind, id: str, session: frozenset[str] = frozenset()) -> Entry:
     if kind == "clone":
         path = folders.clones / id
@@ -58,6 +65,12 @@ def describe(folders: Folders, kind: EntryKind, id: str, session: frozenset[str]
         used = max(stored, path.stat().st_mtime)
         url = f"https://{id.partition('@')[0]}"
         return Entry(kind, id, id.partition("/")[2], url, path, stored, used, sum(f.st_size for f in files))
+    if kind == "site":
+        from forage.store.sites import Site
+
+        site = Site(folders, id).summary()
+        title = counted(site.pages, "page") + (", kept" if site.kept else "")
+        return Entry(kind, id, title, site.address, site.path, site.updated, site.used, site.size)
     if kind == "search":
         search = searches.read(folders, id)
         title, when, size = search.document.title, search.fetched, search.path.stat().st_size
@@ -80,7 +93,7 @@ def describe(folders: Folders, kind: EntryKind, id: str, session: frozenset[str]
 
 def entries(folders: Folders, kinds: tuple[EntryKind, ...], session: str) -> list[Entry]:
     used = usage.used_in(usage.session_path(folders, session)) if session else frozenset()
-    listers = {"page": page_ids, "search": search_ids, "clone": clone_ids}
+    listers = {"page": page_ids, "search": search_ids, "clone": clone_ids, "site": site_ids}
     found = []
     for kind in kinds:
         for id in listers[kind](folders):

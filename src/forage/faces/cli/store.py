@@ -57,7 +57,11 @@ def complete_id(ctx: click.Context, param: click.Parameter, typed: str) -> list[
 
 
 kind_option = click.option(
-    "--kind", "kinds", multiple=True, type=click.Choice(_KINDS, case_sensitive=False), help="Only this kind."
+    "--kind",
+    "kinds",
+    multiple=True,
+    type=click.Choice((*_KINDS, "site"), case_sensitive=False),
+    help="Only this kind.",
 )
 
 
@@ -164,14 +168,18 @@ def prune(
 ) -> None:
     """Remove what is old or over a size.
 
-    With no limit, only the leavings of interrupted writes go.
+    With no limit, only the leavings of interrupted writes go. Sites that you keep go only with --kind site
+    or --all.
     """
     limited = older_than is not None or max_size is not None
     if everything and limited:
         raise click.UsageError("--all cannot be combined with a limit.", click.get_current_context())
     max_bytes = -1 if everything else None if max_size is None else int(max_size)
     doomed = _store().prune(
-        older_than=older_than, max_bytes=max_bytes, kinds=kinds or _KINDS, dry_run=dry_run
+        older_than=older_than,
+        max_bytes=max_bytes,
+        kinds=kinds or ((*_KINDS, "site") if everything else None),
+        dry_run=dry_run,
     )
     _removed(doomed, as_json, dry_run=dry_run)
     if not (limited or everything):
