@@ -1,28 +1,34 @@
 """Bytes to a tree or to text, by the WHATWG algorithms that browsers use."""
 
 import re
+from contextlib import suppress
 
 import turbohtml
-import turbohtml.detect  # Registers the whatwg-* codecs.
+import turbohtml.detect
 
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|div|span)(\s[^<>]*)?/>")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
+_PRESCAN = 1024  # How far the detector looks for a `<meta charset>`.
+
+
+def _label(content_type: str | None) -> str | None:
+    """The declared charset. The standard treats an unknown one as none."""
+    declared = _CHARSET.search(content_type or "")
+    with suppress(LookupError):
+        return declared and turbohtml.parse(b"", encoding=declared[1]).encoding and declared[1]
+    return None
 
 
 def _tree(data: bytes | str, content_type: str | None) -> turbohtml.Document:
-    declared = _CHARSET.search(content_type or "")
-    try:
-        # With scripting on, as in a browser, an unclosed tag inside `noscript` cannot swallow the page.
-        return turbohtml.parse(
-            data.removeprefix("\ufeff") if isinstance(data, str) else data,
-            encoding=declared and declared[1],
-            detect_encoding=True,
-            positions=False,
-            scripting=True,
-            allow_declarative_shadow_roots=False,
-        )
-    except LookupError:  # The standard treats an unknown label as none.
-        return _tree(data, None)
+    # With scripting on, as in a browser, an unclosed tag inside `noscript` cannot swallow the page.
+    return turbohtml.parse(
+        data.removeprefix("\ufeff") if isinstance(data, str) else data,
+        encoding=_label(content_type),
+        detect_encoding=True,
+        positions=False,
+        scripting=True,
+        allow_declarative_shadow_roots=False,
+    )
 
 
 def parse(data: bytes | str, content_type: str | None = None) -> turbohtml.Document:
@@ -41,5 +47,14 @@ def parse(data: bytes | str, content_type: str | None = None) -> turbohtml.Docum
 
 def decode_text(data: bytes, content_type: str | None, *, html: bool) -> str:
     """`data` as a browser would decode it. Only in HTML does a `<meta charset>` count."""
-    encoding = _tree(data if html else data.replace(b"<", b" "), content_type).encoding
-    return data.decode(f"whatwg-{encoding}").removeprefix("\ufeff")
+    if html:
+        codec = f"whatwg-{_tree(data, content_type).encoding}"
+    elif label := _label(content_type):
+        codec = (
+            f"whatwg-{turbohtml.parse(data[:3], encoding=label).encoding}"  # A byte-order mark outranks it.
+        )
+    else:
+        codec = (
+            turbohtml.detect.detect(data[:_PRESCAN].replace(b"<", b" ") + data[_PRESCAN:]).codec or "utf-8"
+        )
+    return data.decode(codec).removeprefix("\ufeff")
