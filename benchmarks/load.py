@@ -5,6 +5,7 @@ python -m benchmarks.load
 
 import gzip
 import os
+import re
 import statistics
 import tempfile
 import threading
@@ -20,7 +21,8 @@ from tests.support.home import offline_settings, write_config
 from tests.support.pi_worker import Worker, WorkerError
 from tests.support.web import Request, Response, Web
 
-PAGES = Path(__file__).resolve().parents[2] / "shared/wcxb/html"
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+PAGES = SHARED / "wcxb/html"
 DELAY = 0.1
 SECTION = b"<h2>Part</h2><p>Some <b>words</b> in a <a href='/x'>paragraph</a>.</p>"
 
@@ -168,11 +170,18 @@ def peak_memory(worker: Worker) -> Iterator[list[float]]:
         watcher.join()
 
 
-def large_pages(web: Web) -> None:
-    """Ten pages of 2 MB in one call, with a tag in every nine bytes: far denser than real ones."""
+def two_megabyte_pages() -> dict[str, bytes]:
+    """Real manuals end to end, and the worst case: a tag in every nine bytes and 28,000 headings."""
+    manuals = sorted((SHARED / "entries").rglob("*.html*"))
+    texts = (gzip.decompress(p.read_bytes()) if p.suffix == ".gz" else p.read_bytes() for p in manuals)
+    bodies = b"".join(re.split(rb"(?i)</?body[^>]*>", text)[1] for text in texts)
+    real = (b"<!doctype html><meta charset=utf-8>" + bodies * 9)[:2_000_000].rpartition(b"<")[0]
+    return {"manuals": real, "dense markup": b"<main>" + SECTION * (2_000_000 // len(SECTION))}
+
+
+def large_pages(web: Web, name: str, large: bytes) -> None:
     import forage
 
-    large = b"<main>" + SECTION * (2_000_000 // len(SECTION))
     urls = [web.reply(f"/two-megabytes/{n}", large) for n in range(10)]
     forage.extract(large[:20_000])
     start = time.process_time()
@@ -182,10 +191,9 @@ def large_pages(web: Web) -> None:
         start = time.monotonic()
         reply = worker.result(worker.start("tool", name="web_fetch", arguments={"urls": urls}), timeout=120)
         took, cpu = time.monotonic() - start, tree_cpu(worker)
-    read = reply["content"][0]["text"].count("</web>")
-    print(
-        f"ten 2 MB pages: {read} read (target: all) in {took:.1f} s, at most {peak[0]:.0f} MB (target 300),"
-    )
+    read = sum("id" in page for page in reply["structuredContent"]["results"])
+    print(f"ten 2 MB pages of {name}: {read} read (target: all) in {took:.1f} s,")
+    print(f"  in at most {peak[0]:.0f} MB with the children (target 300),")
     print(f"  {took / alone:.2f} of the time and {cpu / alone:.2f} of the CPU of extracting them in turn")
 
     def small_fetch(worker: Worker, name: str) -> float:
@@ -212,7 +220,8 @@ def main() -> None:
     with Web() as web:
         concurrent_fetches(web, pages)
         cancellation(web)
-        large_pages(web)
+        for name, page in two_megabyte_pages().items():
+            large_pages(web, name, page)
         long_life(web, pages)
 
 

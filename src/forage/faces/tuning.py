@@ -3,9 +3,12 @@
 import gc
 import os
 
+from forage.system import heap
+
 
 def tune_process() -> None:
     # Importing makes many objects and no garbage, so the default of 700 collects for nothing.
     gc.set_threshold(100_000)
     # numpy would start a spinning thread on each core, for matrices that are too small to share out.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    heap.is_ours = True

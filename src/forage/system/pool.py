@@ -15,7 +15,7 @@ from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple, cast
 
 from forage.core import ForageError
-from forage.system import pool_child, processes
+from forage.system import heap, pool_child, processes
 from forage.system.threads import in_thread
 
 A = TypeVarTuple("A")
@@ -24,8 +24,8 @@ R = TypeVar("R")
 # However many cores there are: one large page takes over 100 MB while it is parsed.
 WORKERS = 2
 # A job this slow gives up its place, so that two long PDFs do not starve the pages behind them.
-_SLOW_SECONDS = 10.0
-_MOST_WORKERS = 4
+_SLOW_SECONDS = 15.0
+_MOST_WORKERS = 3
 _IDLE_SECONDS = 20.0
 # A child costs as much to start as ten small pages do to parse, so only a lasting backlog starts one.
 _BACKLOG_JOBS = 4
@@ -65,6 +65,8 @@ class _Child:
         return cast(R, outcome.value)
 
     def _start(self) -> subprocess.Popen[bytes]:
+        # What needs a child comes back as a large document.
+        heap.expect_large_blocks()
         try:
             process = subprocess.Popen(
                 processes.module_command(pool_child.__name__),
