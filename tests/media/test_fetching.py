@@ -67,6 +67,11 @@ async def test_the_deadline_ends_the_parser(client, web, configure, slow_pdf):
     assert parsers() == []
 
 
+async def test_a_small_page_starts_no_process(client, web):
+    await client.fetch(web.reply("/page", ARTICLE))
+    assert parsers() == []
+
+
 async def test_pages_are_fetched_during_a_parse_and_cancelling_ends_it(client, web, slow_pdf):
     work = asyncio.ensure_future(client.fetch(web.reply("/slow.pdf", slow_pdf)))
     while not parsers() and not work.done():

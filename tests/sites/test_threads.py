@@ -7,6 +7,12 @@ from forage.core import ForageError
 
 SE = "/se/2.3"
 THROTTLED = {"error_name": "throttle_violation", "error_message": "more requests available in 9000 seconds"}
+REDDIT_CHALLENGE = (
+    "<!doctype html><title>Reddit - Please wait for verification</title>"
+    "<script>solve()</script><main><svg/></main>"
+    '<form hidden method="GET" action="/"><input type="hidden" name="solution"/>'
+    '<input type="hidden" name="js_challenge" value="1"/></form>'
+)
 ITEM = "https://news.ycombinator.com/item?id=1"
 
 
@@ -173,6 +179,7 @@ async def test_item_too_new_for_the_api_is_read_as_a_page(sites):
         ("/r/x/comments/1/a.json", ("Forbidden", 403)),
         ("/r/x/comments/1/a.rss", ("<feed/>", 404)),
         ("/r/x/comments/1/a", ("<form><input name=js_challenge></form><script>go()</script>",)),
+        ("/r/x/comments/1/a", (REDDIT_CHALLENGE,)),
         ("/r/x/comments/1/a", ("", 302, {"Location": "/login/?reason=lor2"})),
     ],
 )
@@ -187,7 +194,8 @@ async def test_reddits_wall_is_named(sites, path, answer):
 
 async def test_reddit_page_that_does_come_is_read(sites):
     sites.reply("/reddit/r/x/comments/1/a", "<title>A</title><p>The thread.</p>")
-    assert "The thread." in (await sites.fetch("https://www.reddit.com/r/x/comments/1/a")).markdown
+    page = await sites.fetch("https://www.reddit.com/r/x/comments/1/a")
+    assert "The thread." in page.markdown and "comments may be missing" in page.text
 
 
 async def test_comments_of_a_real_reddit_page_are_posts(sites, shared):

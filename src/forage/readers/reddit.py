@@ -1,6 +1,7 @@
 """Reddit has no route without a login. The page is still tried, and the wall named when it comes."""
 
 import re
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from forage.core import Context, Endpoint, ForageError, Reader, Reading, Target
@@ -22,6 +23,11 @@ async def read(target: Target, ctx: Context) -> Reading:
         raise
     if _LOGIN.match(urlsplit(reading.url).path) and not _LOGIN.match(path):
         raise _wall()
+    document = reading.document
+    is_thread = "/comments/" in reading.url and "." not in path.rpartition("/")[2] and target.mode == "main"
+    if is_thread and not any(part.kind == "post" for part in document.parts or ()):
+        note = "The comments may be missing: Reddit's newer pages load them by script."
+        return replace(reading, document=replace(document, notes=(*document.notes, note)))
     return reading
 
 
