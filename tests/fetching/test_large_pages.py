@@ -26,7 +26,7 @@ async def test_a_large_shell_is_still_an_error(web, client):
 
 async def test_a_cancel_ends_the_parsing_of_a_large_page(web, client):
     fetch = asyncio.create_task(client.fetch(web.reply("/long", "<html>" + "<p>A <b>word</b>." * 240_000)))
-    while not (started := children_running("forage.extraction.worker")):
+    while not (started := children_running("forage.system.pool_child")):
         assert not fetch.done()
         await asyncio.sleep(0.01)
     started[0].suspend()  # So that only a kill can end it.

@@ -24,7 +24,7 @@ class Body:
     """Content of any format, with all that is known about it and what is wanted of it.
 
     `name` is a file's path, where `url` does not end with it. `member` is a path inside an archive,
-    and `depth` the number of archives around this content.
+    and `depth` the number of archives around this content. `fenced` asks for code in a fence.
     """
 
     data: bytes | str = field(repr=False)
@@ -36,6 +36,7 @@ class Body:
     max_pages: int = 0
     member: str = ""
     depth: int = 0
+    fenced: bool = False
 
     @cached_property
     def media_type(self) -> str:
@@ -66,9 +67,13 @@ class Body:
         return not strays or (strays <= 2 + len(head) // 50 and kind.startswith("text/"))
 
     @property
+    def is_markdown(self) -> bool:
+        return self.media_type in MARKDOWN_TYPES or self.suffix in (".md", ".markdown", ".mdx")
+
+    @property
     def is_converted(self) -> bool:
         """False where text is to stay as it is: it was asked for raw, or is labelled as Markdown."""
-        return self.mode != "raw" and self.media_type not in MARKDOWN_TYPES
+        return self.mode != "raw" and not self.is_markdown
 
     def holds(self, word: str) -> bool:
         return word in self.text
@@ -96,13 +101,15 @@ class Format:
 
     `sniff` must be quick, and is also asked about a download's first kilobyte, to learn its `max_bytes`.
     `convert` returns None when the content is not of this format after all, and the next is tried,
-    in the order of `rank`. A `binary` format is converted in every mode, and in a process that can be
-    killed; the others are offered only text.
+    in the order of `rank`; or a `Body`, which it found inside.
+    A `binary` format is converted in every mode, and in a process that can be
+    killed; the others are offered only text. One that `is_code` gives text that is not Markdown.
     """
 
     label: str
     sniff: Callable[[Body], bool]
-    convert: Callable[[Body], Document | None]
+    convert: Callable[[Body], Document | Body | None]
     rank: int = 50
     binary: bool = False
+    is_code: bool = False
     max_bytes: int = TEXT_LIMIT

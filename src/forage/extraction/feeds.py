@@ -123,7 +123,7 @@ def _text(element: Element) -> str:
     text = "".join(element.itertext())
     # Atom says what is HTML. RSS does not: a description usually is, and a title may well hold `Vec<T>`.
     if element.get("type") in ("html", "text/html") or element.tag in ("description", "content:encoded"):
-        from turbohtml import parse_fragment
+        from forage.dom import parse_fragment
 
         text = parse_fragment(_PRE_EDGE.sub(rf"\g<0>{_CODE}", text)).to_text()
     return text

@@ -1,8 +1,12 @@
 """Text that needs no converting: Markdown, prose, data and source code."""
 
 import re
+from dataclasses import replace
 
-from forage.core import Document, Mode, one_line, printable
+from forage.core import Document, Mode, Part, one_line, printable
+from forage.markdown.fences import fenced, language
+
+EXACT_BYTES = "For the exact bytes, download it with another tool."
 
 _TITLE = re.compile(
     r"\A---[ \t]*\n(?:(?!---).*\n)*?title: *(.+)|\A(?:---[ \t]*\n(?:.*\n)*?---[ \t]*\n)?\s*# +(.+)"
@@ -16,6 +20,19 @@ def plain_document(text: str, mode: Mode) -> Document:
     return Document(shown, title=name, notes=_changes(text, shown, mode))
 
 
+def verbatim_document(text: str, mode: Mode) -> Document:
+    """Code or data, in which a `#` is no heading."""
+    shown = printable(text)
+    return Document(shown, notes=_changes(text, shown, mode), parts=())
+
+
+def in_fence(code: Document, name: str) -> Document:
+    markdown = fenced(code.markdown, language(name))
+    last = markdown.count("\n") + 1
+    inner = (part.shifted(1)._replace(end=min(part.end + 1, last - 1)) for part in code.parts or ())
+    return replace(code, markdown=markdown, parts=(Part("code", 1, 2, last), *inner))
+
+
 def _changes(text: str, shown: str, mode: Mode) -> tuple[str, ...]:
     notes = []
     # In a text that has both kinds of line end, such as a patch, the difference may be the point.
@@ -23,4 +40,4 @@ def _changes(text: str, shown: str, mode: Mode) -> tuple[str, ...]:
         notes.append("Carriage returns are shown as plain line ends.")
     if shown != text.replace("\r\n", "\n").replace("\r", "\n"):
         notes.append("Control or invisible characters are not shown.")
-    return (" ".join([*notes, "For the exact bytes, download it with another tool."]),) if notes else ()
+    return (" ".join([*notes, EXACT_BYTES]),) if notes else ()

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from forage.core.routes import is_route
 from forage.markdown.spans import first_cell, plain_title
 from forage.passages.partmap import Heading, PartMap
+from forage.passages.paths import is_data, is_path, values_at
 from forage.passages.words import fold
 
 # A list item that opens with code or bold: the short form of an entry.
@@ -25,6 +26,8 @@ class Section(NamedTuple):
 def find_section(partmap: PartMap, name: str) -> Section | None:
     """`name` is a heading, an entry, a path such as "Install > Linux", "#anchor", "page 3" or a few words."""
     name = name.strip()
+    if is_data(partmap) and ((found := _at_path(partmap, name)) or is_path(name)):
+        return found
     if re.match(r"#[^#\s]", name) and (section := find_fragment(partmap, name[1:])):
         return section
     title = plain_title(name.lstrip("# "))
@@ -58,6 +61,10 @@ def find_section(partmap: PartMap, name: str) -> Section | None:
         # Part of an option's name is another option.
         or (None if title[0] == "-" else _by_words(by_title, wanted))
     )
+
+
+def _at_path(partmap: PartMap, name: str) -> Section | None:
+    return _first(Section(part.start - 1, part.end) for part in values_at(partmap, name))
 
 
 def _qualifies(long: str, short: str) -> bool:
@@ -99,6 +106,8 @@ def _item_end(partmap: PartMap, start: int, indent: str) -> int:
 def find_fragment(partmap: PartMap, fragment: str) -> Section | None:
     """By the page's own ids first; then as a PDF page, a time, a range of lines or a heading's slug."""
     name = unquote(fragment)
+    if is_data(partmap) and ((found := _at_path(partmap, name)) or is_path(name)):
+        return found
     for spelling in (fragment, name, f"user-content-{name}"):
         if part := next((part for part in partmap.parts if spelling in part.anchors), None):
             return Section(part.start - 1, min(part.end, len(partmap.lines)))

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from forage.core import Document, ForageError, Mode, one_line
 from forage.core.discovery import declared, ids_in
 from forage.extraction.body import Body, Format
 from forage.extraction.formats import page, pdf, text
+from forage.extraction.plain import in_fence
 
 # Past this, parsing holds the interpreter for long enough to delay other calls and a cancel, and a
 # thread could be neither stopped nor made to give its memory back.
@@ -25,12 +27,27 @@ def extract(
 
 
 def convert(body: Body) -> Document:
+    result: Document | Body = body
+    while isinstance(result, Body):
+        result = convert_once(result).result
+    return result
+
+
+class Converted(NamedTuple):
+    result: Document | Body
+    label: str
+
+
+def convert_once(body: Body) -> Converted:
+    """Its document, or what was packed inside it."""
     for format in _candidates(body):
         if len(body.data) > format.max_bytes:
             message = f"The {format.label} is over the limit of {format.max_bytes >> 20} MiB."
             raise ForageError("too_large", message, "Split it, or use a part.")
-        if document := format.convert(body):
-            return document
+        if result := format.convert(body):
+            if isinstance(result, Document) and body.fenced and format.is_code:
+                result = in_fence(result, body.file_name)
+            return Converted(result, format.label)
     raise _unknown(body)
 
 
@@ -39,6 +56,10 @@ def size_limit(opening: Body) -> int:
     for format in _candidates(opening):
         return format.max_bytes
     raise _unknown(opening)
+
+
+def is_known(body: Body) -> bool:
+    return any(_candidates(body))
 
 
 def is_heavy(body: Body) -> bool:

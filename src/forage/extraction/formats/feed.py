@@ -7,7 +7,8 @@ from forage.extraction.body import Body, Format
 
 
 def sniff(body: Body) -> bool:
-    return body.is_converted and body.head.lstrip().startswith("<")
+    # In a repository, a feed is source code.
+    return body.is_converted and not body.fenced and body.head.lstrip().startswith("<")
 
 
 def convert(body: Body) -> Document | None:

@@ -4,7 +4,7 @@ import re
 
 from forage.core import Document, ForageError
 from forage.extraction.body import Body, Format
-from forage.extraction.plain import plain_document
+from forage.extraction.plain import verbatim_document
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _UNTYPED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*")
@@ -34,7 +34,7 @@ def convert(body: Body) -> Document:
 
     if body.mode == "raw":
         check_not_a_wall(body)
-        return plain_document(body.decoded(body.data, is_page=True), body.mode)
+        return verbatim_document(body.decoded(body.data, is_page=True), body.mode)
     return html.convert(
         body.data,
         url=body.url or None,

@@ -1,5 +1,6 @@
 """`forage extract`."""
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -16,6 +17,8 @@ from forage.faces.cli.parts import budget_option, examples, json_flag, mode_opti
     epilog=examples(
         "forage extract saved.html --url https://example.com/post > post.md",
         'forage extract paper.pdf --focus "training data"',
+        'forage extract openapi.json --section "POST /v1/charges"',
+        "forage extract package.tgz#lib/index.js",
         "curl -s https://example.com/feed.xml | forage extract -",
     )
 )
@@ -26,6 +29,11 @@ from forage.faces.cli.parts import budget_option, examples, json_flag, mode_opti
 )
 @mode_option
 @click.option("-f", "--focus", metavar="QUESTION", help="Print only the passages on this question.")
+@click.option("--find", metavar="TEXT", help="Print only literal matches, with context.")
+@click.option(
+    "-s", "--section", metavar="NAME", help='Print one section, entry, function or key; "outline" lists them.'
+)
+@click.option("--pages", metavar="LIST", help="PDF pages: 1-5,9.")
 @budget_option
 @json_flag
 def extract(
@@ -34,27 +42,42 @@ def extract(
     content_type: str | None,
     mode: Mode | None,
     focus: str | None,
+    find: str | None,
+    section: str | None,
+    pages: str | None,
     max_chars: int | None,
     as_json: bool,
 ) -> None:
     """Convert a file to Markdown. Offline; nothing is stored.
 
-    HTML, PDF, WebVTT and json3 captions, RSS and Atom feeds, and text, told apart by content. With - it
-    reads stdin.
+    HTML, PDF, Office, EPUB, OpenAPI, data, source code, notebooks, archives, captions, feeds and text,
+    told apart by content. FILE#PATH reads a member of an archive. With - it reads stdin.
     """
+    file, member = _without_member(file)
     data = _read(file)
     from forage.extraction import formats
 
     name = "" if file == "-" else file
-    document = formats.convert(Body(data, url or "", content_type or "", name, mode or "main"))
-    text = _part(document, url or file, focus or "", max_chars) if focus or max_chars else document.markdown
+    body = Body(data, url or "", content_type or "", name, mode or "main", pages or "", member=member)
+    document = formats.convert(body)
+    is_part = bool(focus or find or section or max_chars)
+    text = document.markdown
+    if is_part:
+        text = _part(document, url or file, focus or "", find or "", section or "", max_chars)
     if as_json:
         facts = {name: getattr(document, name) for name in ("title", "author", "date", "language", "notes")}
         output.show_json(facts | {"markdown": document.markdown, "text": text})
         return
     output.show(text, "markdown")
-    for note in () if focus or max_chars else document.notes:
+    for note in () if is_part else document.notes:
         output.note(note)
+
+
+def _without_member(file: str) -> tuple[str, str]:
+    """A `#` may also be part of a file's own name."""
+    cuts = [len(file), *(at for at, character in enumerate(file) if character == "#")]
+    at = next((at for at in cuts if os.path.isfile(file[:at])), len(file))  # noqa: PTH113 (it never raises)
+    return file[:at], file[at + 1 :]
 
 
 def _read(file: str) -> bytes:
@@ -75,10 +98,12 @@ def _read(file: str) -> bytes:
     return data
 
 
-def _part(document: Document, source: str, focus: str, max_chars: int | None) -> str:
+def _part(document: Document, source: str, focus: str, find: str, section: str, max_chars: int | None) -> str:
     from forage.config.sections import MAX_CHARS
     from forage.replies.calls import Calls
     from forage.replies.pages import View, render_page
 
     unstored = Snapshot("", source, Path(), time.time(), document, first_line=1)
-    return render_page(unstored, View(focus=focus), budget=max_chars or MAX_CHARS.default, calls=Calls("cli"))
+    return render_page(
+        unstored, View(focus, find, section), budget=max_chars or MAX_CHARS.default, calls=Calls("cli")
+    )

@@ -5,6 +5,8 @@ from typing import Any
 
 from forage.core import Document, ForageError, Reading, Target
 from forage.core.text import counted
+from forage.extraction import formats
+from forage.extraction.body import Body
 from forage.markdown.fences import fenced, language
 from forage.markdown.posts import nested
 from forage.markdown.spans import code_line, facts
@@ -12,7 +14,7 @@ from forage.markdown.writer import Writer
 from forage.readers._replies import compose
 from forage.readers.github.address import Address
 from forage.readers.github.api import Api, page_range
-from forage.readers.github.contents import MARKDOWN, notebook, text_of
+from forage.readers.github.contents import MARKDOWN, text_of
 from forage.readers.github.posts import add_comment, day, login
 
 _MAX_DOWNLOADS = 10
@@ -38,7 +40,7 @@ async def read_gist(address: Address, target: Target, api: Api) -> Reading:
             name = file["filename"]
             anchor = "file-" + re.sub(r"\W+", "-", name.lower()).strip("-")
             page.heading(2, facts(code_line(name), file.get("truncated") and "incomplete"), anchor)
-            page.add(_body(name, file.get("content") or ""))
+            _add_file(page, name, file.get("content") or "")
         for comment in comments:
             add_comment(page, comment, "gistcomment")
         notes = ["GitHub lists only the first 300 files of a gist."] if gist.get("truncated") else []
@@ -56,6 +58,13 @@ async def _complete(file: dict[str, Any], api: Api) -> None:
         api.missed("The rest of a long file", error)
 
 
-def _body(name: str, content: str) -> str:
-    prose = content if MARKDOWN.search(name) else name.endswith(".ipynb") and notebook(content)
-    return nested(prose, 2) if prose else fenced(content, language(name))
+def _add_file(page: Writer, name: str, content: str) -> None:
+    try:
+        document = formats.convert(Body(content, content_type="text/plain", name=name, fenced=True))
+    except ForageError:  # Past a format's limit, it is still text.
+        document = Document(fenced(content, language(name)), parts=())
+    is_prose = MARKDOWN.search(name) or name.endswith(".ipynb")
+    if is_prose:
+        page.add(nested(document.markdown, 2))
+    else:
+        page.add(document.markdown)

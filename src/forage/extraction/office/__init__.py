@@ -1,0 +1,1 @@
+"""Office, OpenDocument and EPUB files. Their text becomes plain HTML, which the page renderer prints."""

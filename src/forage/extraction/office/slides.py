@@ -1,0 +1,124 @@
+"""PowerPoint presentations."""
+
+from collections.abc import Iterator
+from html import escape
+from xml.etree.ElementTree import Element
+
+from forage.core import Document
+from forage.extraction.office.flow import FIXED_WIDTH, Flow, Run, Slide, picture, presentation, table
+from forage.extraction.office.formulas import formula
+from forage.extraction.office.package import NOTHING, Package, child, number
+
+_FURNITURE = ("sldNum", "sldImg", "hdr")
+_MOST_POINTS = 200
+
+
+def slides_document(package: Package, path: str) -> Document:
+    order = child(package.xml(path), "sldIdLst")
+    slides = (_slide(package, package.target(path, entry.get("r:id"))) for entry in order)
+    return presentation(slides, *package.about())
+
+
+def _slide(package: Package, path: str) -> Slide:
+    root, content = package.xml(path), _Shapes(package, path)
+    content.read(child(root, "cSld", "spTree"))
+    notes = _Shapes(package, notes_path := package.related(path, "notesSlide"), has_bullets=False)
+    notes.read(child(package.optional(notes_path), "cSld", "spTree"))
+    return Slide(content.title, content.flow, notes.flow, root.get("show") in ("0", "false"))
+
+
+class _Shapes:
+    def __init__(self, package: Package, path: str, *, has_bullets: bool = True) -> None:
+        self._package, self._path, self._has_bullets = package, path, has_bullets
+        self.title = ""
+        self.flow = Flow()
+
+    def read(self, group: Element) -> None:
+        for shape in group:
+            if shape.tag == "sp":
+                self._shape(shape)
+            elif shape.tag == "pic":
+                self.flow.paragraph(picture(child(shape, "nvPicPr", "cNvPr").get("descr")))
+            elif shape.tag == "tbl":
+                self.flow.block(table(map(self._row, shape.findall("tr"))))
+            elif shape.tag == "chart":
+                self._chart(self._related(shape.get("r:id")))
+            elif shape.tag == "relIds":
+                for text in self._related(shape.get("r:dm")).findall("ptLst/pt/t"):
+                    self._text(text, self.flow, has_bullets=True)
+            elif shape.tag != "Fallback":
+                self.read(shape)
+
+    def _related(self, id: str | None) -> Element:
+        return self._package.optional(self._package.target(self._path, id))
+
+    def _shape(self, shape: Element) -> None:
+        holder, text = child(shape, "nvSpPr", "nvPr", "ph"), child(shape, "txBody")
+        role = "" if holder is NOTHING else holder.get("type", "body")
+        if role in ("title", "ctrTitle") and not self.title:
+            self.title = " ".join("".join(run.text for run in self._runs(line)) for line in text.findall("p"))
+        elif role not in _FURNITURE:
+            # A body's bullets come from the master slide.
+            self._text(text, self.flow, has_bullets=self._has_bullets and role in ("body", "obj"))
+
+    def _text(self, text: Element, flow: Flow, *, has_bullets: bool) -> None:
+        counts: dict[int, int] = {}
+        for paragraph in text.findall("p"):
+            properties, runs = child(paragraph, "pPr"), list(self._runs(paragraph))
+            depth = number(properties.get("lvl"), most=8) + 1
+            numbered = properties.find("buAutoNum")
+            if runs:
+                counts = {at: count for at, count in counts.items() if at < depth + (numbered is not None)}
+            if numbered is not None and runs:
+                counts[depth] = counts.get(depth, number(numbered.get("startAt"), 1) - 1) + 1
+                flow.item(depth, runs, counts[depth])
+            elif properties.find("buNone") is None and (has_bullets or properties.find("buChar") is not None):
+                flow.item(depth, runs)
+            else:
+                flow.paragraph(runs)
+        flow.block("")
+
+    def _runs(self, paragraph: Element) -> Iterator[Run]:
+        for element in paragraph:
+            if element.tag == "br":
+                yield Run("\n")
+            elif element.tag == "oMath":
+                yield formula(element)
+            elif element.tag in ("r", "fld"):
+                look = child(element, "rPr")
+                rise = look.get("baseline", "0")
+                tags = {
+                    "code": FIXED_WIDTH.search(child(look, "latin").get("typeface", "")),
+                    "b": look.get("b") in ("1", "true"),
+                    "i": look.get("i") in ("1", "true"),
+                    "del": look.get("strike", "noStrike") != "noStrike",
+                    "sub" if rise.startswith("-") else "sup": rise.strip("0%"),
+                }
+                link = self._package.target(self._path, child(look, "hlinkClick").get("r:id"))
+                shown = tuple(tag for tag, is_on in tags.items() if is_on)
+                yield Run(element.findtext("t") or "", shown, link if ":" in link else "")
+            elif element.tag not in ("pPr", "Fallback"):
+                yield from self._runs(element)
+
+    def _row(self, row: Element) -> Iterator[tuple[str, int, int]]:
+        for cell in row.findall("tc"):
+            if {cell.get("hMerge"), cell.get("vMerge")}.isdisjoint(("1", "true")):
+                self._text(child(cell, "txBody"), flow := Flow(), has_bullets=False)
+                yield flow.html(), number(cell.get("gridSpan"), 1, 100), number(cell.get("rowSpan"), 1, 1000)
+
+    def _chart(self, chart: Element) -> None:
+        """As the table of the values that it draws."""
+        title = "".join(text.text or "" for text in child(chart, "chart", "title").iter("t"))
+        self.flow.paragraph([Run(f"Chart: {title}" if title else "Chart:")])
+        if not (series := list(chart.iter("ser"))):
+            return
+        columns = [_points(series[0], "cat", "xVal"), *(_points(one, "val", "yVal") for one in series)]
+        rows = [["", *(one.findtext("tx//v") or "" for one in series)]]
+        places = sorted({at for column in columns for at in column})[:_MOST_POINTS]
+        rows += ([column.get(at, "") for column in columns] for at in places)
+        self.flow.block(table([(escape(cell), 1, 1) for cell in row] for row in rows))
+
+
+def _points(series: Element, *holders: str) -> dict[int, str]:
+    points = (point for holder in holders for point in child(series, holder).iter("pt"))
+    return {number(point.get("idx")): point.findtext("v") or "" for point in points}

@@ -1,0 +1,1 @@
+"""Source code: its text stays as it is, and its definitions become the map."""
