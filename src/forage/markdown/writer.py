@@ -33,6 +33,12 @@ class Writer:
         self._parts += (part.shifted(self._line - 1) for part in parts_of(block))
         self.text(block, *anchors)
 
+    def include(self, document: Document, under: int = 0) -> None:
+        """A document that has its own map. Its headings count as lying below level `under`."""
+        for part in document.parts or ():
+            self._parts.append(part.shifted(self._line - 1)._replace(level=part.level and part.level + under))
+        self.text(document.markdown)
+
     def heading(self, level: int, text: str, *anchors: str) -> None:
         line, text = self._line, one_line(text, 1000)
         self._parts.append(Part("heading", line, line + 1, line, (plain_title(text),), anchors, level))

@@ -10,6 +10,7 @@ from forage.config import sections
 from forage.core import ForageError, Image, Mode, NotModified, Reader, Reading, Snapshot, Target, one_line
 from forage.core.routes import anchor_in, is_route
 from forage.core.text import counted
+from forage.extraction import archives
 from forage.runtime.call import Call
 from forage.service.reader_chain import choose_reader, read_target
 from forage.service.targets import locate, not_media
@@ -112,9 +113,22 @@ async def obtain(
         if not is_plain:
             latest = await _latest(timed, target, variant)
         obtained = await _reuse_or_read(timed, target, variant, special, latest)
+        if target.fragment and obtained.snapshot.via == archives.VIA:
+            return replace(await _member(timed, target, obtained), question=question)
     fragment = "" if reads_fragment else target.fragment or obtained.fragment
     fragment = unquote(anchor_in(fragment) if "#" in obtained.snapshot.url else fragment)
     return replace(obtained, fragment=fragment, question="" if target.question else question)
+
+
+async def _member(call: Call, target: Target, archive: Obtained) -> Obtained:
+    """In an archive, the fragment is a member's path. A second `#` names a place in that member."""
+    from forage.readers._binary import read_member
+
+    path, _, place = target.fragment.partition("#")
+    reading = await read_member(archive.snapshot, replace(target, fragment=path), call.context("fetch"))
+    variant = f"{target.mode}|{target.pages}|member|{path}"
+    obtained = await call.offload(_keep, call, target, variant, reading, None)
+    return replace(obtained, fragment=unquote(place))
 
 
 async def _latest(call: Call, target: Target, variant: str) -> Latest | None:

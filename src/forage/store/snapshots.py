@@ -16,7 +16,7 @@ from forage.store.folders import FORMAT, Folders, check_format, digest, read_jso
 # Wider than what we write: a note-taking program adds lists, and reorders and unquotes the fields.
 _FRONT_MATTER = re.compile(r"--- *\n((?:(?:[\w-]+:|[ #]|- ).*\n|\n){1,500})--- *\n")
 _FORMAT_ROW = re.compile(r"(?m)^format: \d+$")
-_ORIGINAL_SUFFIXES = (".pdf", ".bin")
+_ORIGINAL_SUFFIXES = (".zip", ".tar", ".pdf", ".bin")
 _HEAD_BYTES = 32_768
 
 
