@@ -1,5 +1,6 @@
 """From a tool's checked arguments to its outcome. Each imports only what it needs, for a quick start."""
 
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
 from forage.config import sections
@@ -10,6 +11,7 @@ from forage.tools.outcome import Outcome, combined, each, share_of
 
 if TYPE_CHECKING:
     from forage.service.fetching import Obtained
+    from forage.service.search_results import SearchResult
 
 MAX_BATCH = 10
 # A character takes up to four bytes, and parts cannot be redrawn smaller without searching again.
@@ -17,7 +19,11 @@ _BATCH_SEARCH_BUDGET = 12_500
 
 
 async def web_search(call: Call, arguments: dict[str, Any]) -> Outcome:
-    from forage.service.searching import search
+    search: Callable[..., Awaitable[SearchResult]]
+    if "site" in arguments:
+        from forage.service.site_search import search_site as search
+    else:
+        from forage.service.searching import search
 
     queries, is_batch = _items(arguments, "query", "queries")
     asked = arguments.pop("max_chars", None)

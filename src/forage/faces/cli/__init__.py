@@ -14,7 +14,7 @@ import click
 
 from forage.core.errors import ForageError
 from forage.core.version import VERSION
-from forage.faces.cli import config, doctor, extract, mcp, output, store, web
+from forage.faces.cli import config, doctor, extract, mcp, output, site, store, web
 from forage.faces.cli.parts import Group, examples
 from forage.faces.tuning import tune_process
 
@@ -27,7 +27,7 @@ _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errn
     cls=Group,
     commands=[
         *(web.search, web.fetch, web.read, web.x),
-        *(extract.extract, doctor.doctor, mcp.mcp, config.config, store.store),
+        *(extract.extract, doctor.doctor, mcp.mcp, config.config, store.store, site.site),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=examples(
@@ -80,7 +80,7 @@ def _run(args: list[str]) -> int:
         args = [*args[1:], "--help"]
     options = args[: args.index("--")] if "--" in args else args
     as_json = "--json" in options
-    if as_json and all(word in ("config", "store") for word in args[: args.index("--json")]):
+    if as_json and all(word in ("config", "store", "site") for word in args[: args.index("--json")]):
         # Typed before the command's name, it is meant for that command.
         args = [*(word for word in options if word != "--json"), "--json", *args[len(options) :]]
     if "_FORAGE_COMPLETE" in os.environ:

@@ -1,0 +1,1 @@
+"""Asking a documentation site itself: finding its pages, reading some, and ranking their parts."""

@@ -1,0 +1,258 @@
+"""Reading a site's pages into its index, and noting the pages that they lead to."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+from forage.config import sections
+from forage.core import ForageError, Reply
+from forage.core.errors import ScriptShell
+from forage.core.http import TEXT_LIMIT
+from forage.core.redaction import SHORTEST_IN_CONTENT
+from forage.core.urls import page_key
+from forage.readers.page import forwards_to, was_sent_to_log_in
+from forage.runtime.call import Call
+from forage.sitesearch import origins, repositories
+from forage.sitesearch.digesting import Digest, Job, digest_body
+from forage.sitesearch.guest import IN_FLIGHT, Elsewhere, Guest
+from forage.sitesearch.scope import Scope
+from forage.sitesearch.traps import Traps
+from forage.store.site_index import Changes, Page
+from forage.store.sites import Site
+from forage.system.statuses import status_error
+
+Scripted = Callable[[Call, Job], Awaitable[Digest]]
+"""Reads a page that is empty without its scripts."""
+
+# These say nothing about the page itself, which stays unread for the next run.
+PASSING = ("network", "timeout", "transient", "quota")
+_FAILURES_IN_A_ROW = 8
+_BATCH_PAGES = 100
+_BATCH_BYTES = 4 << 20
+_BATCH_SECONDS = 1.0
+_KNOWN_PER_PAGE = 10
+
+
+def size_limit(headers: Mapping[str, str], head: bytes) -> int:
+    kind = headers.get("content-type", "")
+    if (
+        b"\0\0\0" in head[:1024]
+        or head.startswith(b"%PDF")
+        or kind.startswith(("image/", "video/", "audio/"))
+    ):
+        raise ForageError("unsupported", "It is not a page.", "Fetch it by itself.")
+    return TEXT_LIMIT
+
+
+def check_status(asked: str, reply: Reply) -> None:
+    if reply.status == 401 or was_sent_to_log_in(asked, reply):
+        hint = "The user can give its cookie or headers under `hosts` in their own config."
+        raise ForageError("blocked", f"{reply.service} wants a login.", hint)
+    if reply.status != 200:
+        raise status_error(reply, credential="", is_api=False)
+
+
+class Crawl:
+    """One run over one site. What it reads is saved in batches, and by `save`.
+
+    With `labelled` it also keeps what links say, by which a question chooses among the unread pages.
+    """
+
+    def __init__(self, call: Call, site: Site, guest: Guest, scripted: Scripted, *, labelled: bool) -> None:
+        self.call = call
+        self.site = site
+        self.guest = guest
+        self.labelled = labelled
+        self.kind: origins.Kind = site.record.get("kind", "web")
+        self.scope = Scope(site.address, tuple(site.record.get("own", ())), site.record.get("queries", True))
+        self.changes = Changes()
+        self.fresh: deque[Page] = deque()
+        """The pages found in this run, for whoever means to read them all."""
+        self.changed = self.unchanged = self.gained = 0
+        self.failures: list[tuple[str, ForageError]] = []
+        self.stopped: ForageError | None = None
+        self.uses_validators = True
+        self._scripted = scripted
+        self._traps = Traps(site.address)
+        self._files: dict[str, bytes] = {}
+        self._visited: set[str] = set()
+        self._failing = 0
+        self._saved = time.monotonic()
+        self._saving = asyncio.Lock()
+        self._slots = asyncio.Semaphore(IN_FLIGHT)
+        self._most_known = _KNOWN_PER_PAGE * call.config.get("sites", sections.SITE_MAX_PAGES)
+
+    @cached_property
+    def _known(self) -> dict[str, str]:
+        return {page.key: page.url for page in self.site.index.pages()}
+
+    @cached_property
+    def _contents(self) -> dict[str, str]:
+        return self.site.index.contents()
+
+    def add(self, url: str, source: Page | None = None) -> bool:
+        """Note a page that `source` links to or, without one, that an index lists. True if in scope."""
+        key = page_key(url)
+        if key in self._known:
+            return True
+        if not self.scope.holds(url) or len(self._known) >= self._most_known:
+            return False
+        if self._known.get(key.removesuffix("/"), "").endswith(".md"):
+            return False  # The same page, which llms.txt offered as Markdown.
+        page = Page(key, url, 1)
+        if source:
+            if (run := self._traps.run(source, url)) is None:
+                return False
+            page = Page(key, url, source.depth + 1, run, source.key)
+        self._known[key] = url
+        self.changes.found.append(page)
+        self.fresh.append(page)
+        return True
+
+    def has_visited(self, page: Page) -> bool:
+        return page.key in self._visited
+
+    async def visit_all(self, pages: Iterable[Page]) -> None:
+        async with asyncio.TaskGroup() as group:
+            for page in pages:
+                group.create_task(self._attempt(page))
+        await self.save()
+
+    async def visit(self, page: Page) -> None:
+        await self._attempt(page)
+        full = len(self.changes.visits) >= _BATCH_PAGES or sum(map(len, self._files.values())) >= _BATCH_BYTES
+        if full or time.monotonic() - self._saved > _BATCH_SECONDS:
+            await self.save()
+
+    async def save(self) -> None:
+        changes, files = self.changes, self._files
+        self.changes, self._files, self._saved = Changes(), {}, time.monotonic()
+
+        async def in_turn() -> None:
+            async with self._saving:
+                if changes != Changes():
+                    await self.call.offload(self.site.save, changes, files)
+
+        # A batch that has been taken is written even if the call is cancelled.
+        await asyncio.shield(in_turn())
+
+    async def digest(self, reply: Reply) -> Digest:
+        job = Job(reply.url, self.scope.root, self.labelled)
+        return await digest_reply(self.call, job, reply, self._scripted, light=self.labelled)
+
+    def record(self, page: Page, digest: Digest, headers: Mapping[str, str]) -> None:
+        self._visited.add(page.key)
+        self._known[page.key] = page.url
+        words = digest.words
+        copy = bool(words and self._contents.setdefault(words.content, page.key) != page.key)
+        self._traps.saw(page, digest.gist, copy=copy)
+        # An index, a frame set or a script's shell has no text, and still leads on.
+        if self.kind == "web":
+            inside = {page_key(url) for url in digest.links if self.add(url, page)} - {page.key}
+            self.changes.clues += (clue for clue in digest.clues if clue.key in inside)
+        if digest.failure:
+            self.failures.append((page.url, digest.failure))
+        if words is None or copy:
+            self._skip(page, str(digest.failure.message) if digest.failure else "")
+            return
+        same = page.state == "read" and page.snapshot == digest.snapshot and self.uses_validators
+        self.gained += page.state != "read"
+        page = page._replace(
+            state="read",
+            note="",
+            title=digest.title,
+            snapshot=digest.snapshot,
+            etag=headers.get("etag", ""),
+            modified=headers.get("last-modified", ""),
+            checked=time.time(),
+        )
+        self.changes.visits.append((page, None if same else words))
+        self._files[digest.snapshot] = digest.file
+        self.changed, self.unchanged = self.changed + (not same), self.unchanged + same
+
+    async def _attempt(self, page: Page) -> None:
+        if self.stopped or page.key in self._visited:
+            return
+        self._visited.add(page.key)
+        try:
+            if page.state == "unread" and self._traps.is_exhausted(page):
+                self._skip(page, "")
+            else:
+                with self.call.reporting():  # Even a bug on one page leaves the others to be read.
+                    await self._read(page)
+                self._failing = 0
+        except ForageError as error:
+            self._failed(page, error)
+
+    async def _read(self, page: Page) -> None:
+        try:
+            reply = await self._fetch(page)
+        except Elsewhere as moved:
+            self._forward(page, moved.url)
+            return
+        if reply.status == 304 and page.state == "read":
+            self.unchanged += 1
+            self.changes.visits.append((page._replace(checked=time.time()), None))
+            return
+        check_status(page.url, reply)
+        if self.kind == "web" and (target := forwards_to(reply)) and target.href != reply.url:
+            self._forward(page, target.href)
+            return
+        if (key := page_key(reply.url)) != page.key:
+            self._skip(page, "")
+            self._visited.add(key)
+            page = Page(key, reply.url, page.depth, page.run, page.parent)
+        self.record(page._replace(url=reply.url), await self.digest(reply), reply.headers)
+
+    async def _fetch(self, page: Page) -> Reply:
+        has_copy = page.state == "read" and self.uses_validators
+        if self.kind == "folder":
+            return await self.call.offload(origins.read_local, page.url, page.etag if has_copy else "")
+        known = {"If-None-Match": page.etag, "If-Modified-Since": page.modified} if has_copy else {}
+        conditions = {name: value for name, value in known.items() if value and value.isprintable()}
+        if self.kind == "repository":
+            async with self._slots:
+                return await repositories.read(self.call.context(repositories.SECTION), page.url, conditions)
+
+        def follows(url: str) -> bool:
+            key = page_key(url)
+            return self.scope.holds(url) and (key == page.key or key not in self._known)
+
+        if "#" in page.url:
+            # The app's one page says nothing about its routes.
+            conditions = {}
+        reply = await self.guest.get(page.url, headers=conditions, follows=follows, max_bytes=size_limit)
+        return replace(reply, url=page.url) if "#" in page.url else reply
+
+    def _forward(self, page: Page, url: str) -> None:
+        self._skip(page, "")
+        self.add(url, page)
+
+    def _skip(self, page: Page, note: str) -> None:
+        self.changes.visits.append((page._replace(state="skipped", note=note, checked=time.time()), None))
+        self.changed += page.state == "read"
+
+    def _failed(self, page: Page, error: ForageError) -> None:
+        self.failures.append((page.url, error))
+        # A login that has run out, or a wall, is no reason to lose the copy that we have.
+        if error.kind in PASSING or (page.state == "read" and error.kind != "not_found"):
+            self._failing += 1
+            if error.kind == "quota" or self._failing >= _FAILURES_IN_A_ROW:
+                self.stopped = error
+        else:
+            self._skip(page, error.message)
+
+
+async def digest_reply(call: Call, job: Job, reply: Reply, scripted: Scripted, *, light: bool) -> Digest:
+    body = call.redactor.body(reply.body, SHORTEST_IN_CONTENT)
+    kind = reply.headers.get("content-type")
+    digest = await call.compute(digest_body, job, body, kind, light=light and len(body) < 2 << 20)
+    if isinstance(digest.failure, ScriptShell) and job.url.startswith("http"):
+        try:
+            return await scripted(call, job)
+        except ForageError as error:
+            return replace(digest, failure=error)
+    return digest

@@ -1,0 +1,103 @@
+"""Cutting a page into the pieces that are ranked, and finding the names that they define."""
+
+import re
+from collections.abc import Iterator
+
+from forage.passages.indexing import index_text
+from forage.passages.partmap import Heading, PartMap
+from forage.passages.units import Unit, units_of
+from forage.sitesearch import symbols
+from forage.store.site_index import FIELD_BITS, Name, Piece
+
+_LONGEST = 1000
+# Paragraphs of a section are joined while the piece is shorter than the first, and stays within the second.
+_SHORT, _JOINED = 300, 700
+_LINK = re.compile(r"\[([^\[\]]*)\]\([^)]*\)")
+_NUMBERING = re.compile(r"^(?:[A-Z]?[\d.]+|[◆§])\s+")
+_KIND = re.compile(r"(?i)^(?:class|struct|enum|trait|interface|function|macro|module|type|event|method):? +")
+_TITLED_AS = re.compile(r"\s+(?:[—–-]+\s.*|(?i:directive|class|method|function|option|setting))$")
+
+
+def pieces_of(partmap: PartMap, title: str) -> tuple[list[Piece], list[Name]]:
+    pieces: list[Piece] = []
+    names: list[Name] = []
+    folded: dict[int, tuple[str, str]] = {}
+    page = index_text(title)
+
+    def words(heading: Heading | None) -> tuple[str, str]:
+        if heading is None:
+            return "", page
+        if id(heading) not in folded:
+            name, path = words(heading.parent)
+            own = " ".join(heading.part.names) if heading.is_entry else heading.title
+            folded[id(heading)] = index_text(own), path if name.strip() in page else f"{path} {name}"
+        return folded[id(heading)]
+
+    starting = iter(partmap.headings)
+    upcoming = next(starting, None)
+    section, last = 0, None
+    for unit in _joined(partmap):
+        section += unit.heading is not last
+        last, text = unit.heading, unit.text(partmap)
+        number = section << FIELD_BITS | len(pieces)
+        defined = len(names)
+        while upcoming and upcoming.start < unit.end:
+            names += (Name(number, symbols.leaf(name), name, strength) for name, strength in _names(upcoming))
+            upcoming = next(starting, None)
+        if defined < len(names) or not _is_menu(text):
+            span = ",".join(map(str, (unit.start, unit.end, *(unit.columns or ()))))
+            pieces.append(
+                Piece(number, *words(unit.heading), "" if _is_menu(text) else index_text(text), span)
+            )
+    return pieces, names
+
+
+def unit_at(partmap: PartMap, span: str) -> Unit:
+    start, end, *columns = map(int, span.split(","))
+    return Unit(start, end, partmap.heading_over(start), (columns[0], columns[1]) if columns else None)
+
+
+def _joined(partmap: PartMap) -> Iterator[Unit]:
+    held: Unit | None = None
+    for unit in units_of(partmap, 0, len(partmap.lines), _LONGEST):
+        if (
+            held
+            and held.heading is unit.heading
+            and not (held.columns or unit.columns)
+            and partmap.size(held.start, held.end) < _SHORT
+            and partmap.size(held.start, unit.end) <= _JOINED
+        ):
+            held.end = unit.end
+            continue
+        if held:
+            yield held
+        held = unit
+    if held:
+        yield held
+
+
+def _is_menu(text: str) -> bool:
+    """A list of links holds the words of every answer, and none of the answers."""
+    if text.count("](") < 3:
+        return False
+    return sum(map(str.isalpha, _LINK.sub("", text))) < 0.3 * sum(map(len, _LINK.findall(text)))
+
+
+def _names(heading: Heading) -> Iterator[tuple[str, float]]:
+    part = heading.part
+    # One that says nothing of its own is a line in a summary, or a parameter's bare name.
+    strength = 1.0 if heading.end > heading.body or part.body == part.start else 0.7
+    found: dict[str, float] = {}
+    for written in part.names:
+        if not heading.is_entry:
+            written = _TITLED_AS.sub("", _KIND.sub("", _NUMBERING.sub("", written)))
+        if name := symbols.bare(written):
+            found[name] = 1.0 if heading.is_entry or symbols.looks_like_code(name) else 0.95
+    leaves = {symbols.leaf(name) for name in found}
+    # Sphinx gives an entry its whole name as an anchor.
+    for anchor in part.anchors:
+        if "." in anchor and symbols.bare(anchor) == anchor and symbols.leaf(anchor) in leaves:
+            found.setdefault(anchor, 1.0)
+    # What can be linked to is documented for its own sake; a function's parameters cannot.
+    strength *= 1.0 if part.anchors or not heading.is_entry else 0.8
+    return ((name, share * strength) for name, share in found.items())

@@ -1,0 +1,182 @@
+"""The best parts of several pages under one budget, word for word."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from urllib.parse import quote
+
+from forage.core import Snapshot, one_line
+from forage.core.search import Source
+from forage.passages.partmap import PartMap
+from forage.passages.units import Unit, units_of, windows
+from forage.passages.words import visible
+from forage.replies.excerpts import Excerpts
+from forage.sitesearch.asking import Answer
+from forage.sitesearch.entries import SURE, Entry
+from forage.sitesearch.pieces import unit_at
+from forage.store.site_index import Page
+from forage.store.sites import Site
+
+P = {"weakest": 0.3, "repeat": 0.85, "pages": 1, "mention": 0.1}
+_CONSIDERED = 40
+_ENTRIES = 3
+# Beside a symbol's own entry, other passages only show it in use.
+_BESIDE_ENTRY = 3
+_SAME = 0.8
+_SMALLEST = 150
+_MARKUP = re.compile(r"[\[\]*`]|^#+ ", re.M)
+
+
+@dataclass
+class Quoted:
+    """One page's share of the reply. `units` are in the order of their rank."""
+
+    snapshot: Snapshot
+    partmap: PartMap
+    units: list[Unit] = field(default_factory=list)
+    size: int = 0
+
+    @property
+    def url(self) -> str:
+        """With the anchor of its best part."""
+        url, heading = self.snapshot.url, self.units[0].heading
+        anchors = next(
+            (h.part.anchors for h in (heading.lineage[::-1] if heading else ()) if h.part.anchors), ()
+        )
+        if not anchors or "#" in url:
+            return url
+        # Generated ids, such as `id-1.6.7`, change with every build.
+        anchor = min(anchors, key=lambda anchor: bool(re.fullmatch(r"(?:id|index)[-\d.]+", anchor)))
+        return f"{url}#{quote(anchor, safe=_IN_FRAGMENT)}"
+
+    @property
+    def line(self) -> int:
+        return self.snapshot.first_line + self.units[0].start
+
+    def source(self) -> Source:
+        snippet = one_line(_MARKUP.sub("", visible(self.units[0].text(self.partmap))), 200)
+        return Source(self.url, self.snapshot.document.title, snippet, id=self.snapshot.id)
+
+    def text(self, room: int) -> str:
+        excerpts = Excerpts(self.partmap, self.snapshot.first_line, room)
+        title = one_line(self.snapshot.document.title, 50)
+        return f"{one_line(self.url, 400)} (id {self.snapshot.id}) {title}\n{excerpts.text(self._runs())}"
+
+    def _runs(self) -> list[Unit]:
+        """Neighbours are joined, and each run stands where its best unit would."""
+        runs: list[tuple[int, Unit]] = []
+        for place, unit in sorted(enumerate(self.units), key=lambda pair: (pair[1].start, pair[1].columns)):
+            if runs and self._meet(runs[-1][1], unit):
+                best, run = runs.pop()
+                runs.append((min(best, place), replace(run, end=max(run.end, unit.end))))
+            else:
+                runs.append((place, unit))
+        return [run for _, run in sorted(runs, key=lambda pair: pair[0])]
+
+    def _meet(self, first: Unit, second: Unit) -> bool:
+        inside = first.heading and first.heading.start <= second.start < first.heading.end
+        plain = not (first.columns or second.columns)
+        return bool(plain and inside and self.partmap.next_text(first.end) >= second.start)
+
+
+_IN_FRAGMENT = "/?:@!$&'()*+,;="
+
+
+class Quotation:
+    """`lost` are pages whose files were removed or edited."""
+
+    def __init__(self, site: Site, answer: Answer, room: int, most_pages: int) -> None:
+        self.pages: list[Quoted] = []
+        self.lost: list[Page] = []
+        self._site = site
+        self._room = self._left = room
+        self._most_pages = most_pages
+        self._loaded: dict[str, Quoted | None] = {}
+        self._said: list[frozenset[str]] = []
+        entries = [entry for entry in answer.entries if entry.fit >= 0.9 * answer.entries[0].fit]
+        shown = 0
+        for entry in entries[: 3 * _ENTRIES]:
+            shown += shown < _ENTRIES and self._add_entry(entry, room * 2 // 3 if not shown else room // 6)
+        more = _BESIDE_ENTRY if shown and entries[0].fit >= SURE else _CONSIDERED
+        for hit in answer.hits[:_CONSIDERED]:
+            if hit.score < P["weakest"] * answer.hits[0].score or self._left < _SMALLEST or not more:
+                break
+            words = frozenset(hit.piece.body.split())
+            if any(len(words & said) > _SAME * len(words | said) for said in self._said) or not words:
+                continue
+            # Its folded words are shorter than its text, so this spares loading a page in vain.
+            if self.pages and len(hit.piece.body) > 1.3 * self._left:
+                continue
+            if (page := self._load(hit.page)) and self._add(page, unit_at(page.partmap, hit.piece.span)):
+                self._said.append(words)
+                more -= 1
+
+    def text(self) -> str:
+        return "\n\n".join(page.text(self._room) for page in self.pages)
+
+    def _load(self, page: Page) -> Quoted | None:
+        known = self._loaded.get(page.key)
+        if len(self.pages) >= self._most_pages and not (known and known.units):
+            return None
+        if page.key not in self._loaded:
+            if snapshot := self._site.snapshot(page):
+                known = Quoted(snapshot, PartMap(snapshot.document))
+            else:
+                self.lost.append(page)
+            self._loaded[page.key] = known
+        return known
+
+    def _add(self, page: Quoted, unit: Unit) -> bool:
+        if any(_overlap(unit, other) for other in page.units):
+            return False
+        # In a small budget, the start of the best passage is better than a weaker one that fits.
+        for option in (unit,) if self.pages else _shortened(page.partmap, unit):
+            page.units.append(option)
+            size = len(page.text(self._room)) + 2
+            if size - page.size <= self._left:
+                self.pages += [page] if len(page.units) == 1 else []
+                self._left, page.size = self._left - (size - page.size), size
+                return True
+            page.units.pop()
+        return False
+
+    def _add_entry(self, entry: Entry, share: int) -> bool:
+        if not (page := self._load(entry.page)):
+            return False
+        partmap = page.partmap
+        if entry.span:
+            start = unit_at(partmap, entry.span).start
+        elif not entry.anchor or entry.anchor in partmap.anchors:
+            start = partmap.next_text(partmap.anchors.get(entry.anchor, 1) - 1)
+        else:
+            return False
+        heading = partmap.heading_over(start)
+        if heading and (heading.is_entry or start < heading.body):
+            start = heading.start if start < heading.body else start
+        end = heading.end if heading else len(partmap.lines)
+        added, used = False, 0
+        for unit in units_of(
+            partmap, start, min(end, partmap.reach(start, 2 * share) + 1), max(share, _SMALLEST)
+        ):
+            used += len(unit.text(partmap))
+            if (added and used > share) or not self._add(page, replace(unit, heading=unit.heading)):
+                break
+            added = True
+        return added
+
+
+def _overlap(first: Unit, second: Unit) -> bool:
+    if first.columns and second.columns and first.start == second.start:
+        return first.columns[0] < second.columns[1] and second.columns[0] < first.columns[1]
+    return first.start < second.end and second.start < first.end
+
+
+def _shortened(partmap: PartMap, unit: Unit) -> Iterator[Unit]:
+    yield unit
+    yield from (
+        replace(unit, end=end) for end in range(unit.end - 1, unit.start, -1) if partmap.lines[end - 1]
+    )
+    first, last = unit.columns or (0, len(partmap.lines[unit.start]))
+    for size in (600, 300, 150, 60):
+        for _, stop in list(windows(partmap.lines[unit.start][first:last], size))[:1]:
+            yield Unit(unit.start, unit.start + 1, unit.heading, (first, first + stop))
