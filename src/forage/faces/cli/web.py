@@ -191,7 +191,7 @@ def _show(outcome: "Outcome", as_json: bool) -> None:
     if as_json:
         output.show_json(outcome.structured)
         return
-    output.show(outcome.text, "markdown")
+    output.show_reply(outcome.structured)
     failed = sum("error" in result for result in outcome.structured.get("results", ()))
     if failed:
         output.warn(f"{failed} of {len(outcome.structured['results'])} failed; the output says why.")
