@@ -13,10 +13,9 @@ from forage.extraction.formats.page import sniff as is_page
 from forage.extraction.html.documents import to_document
 from forage.extraction.html.page import read_page
 from forage.extraction.html.selection.choosing import choose
-from forage.passages.indexing import index_text
 from forage.passages.partmap import PartMap
 from forage.sitesearch.links import Links, html_links, markdown_links, resolved
-from forage.sitesearch.pieces import pieces_of
+from forage.sitesearch.pieces import pieces_of, searchable
 from forage.sitesearch.traps import gist
 from forage.store.folders import digest
 from forage.store.site_index import Clue, Words
@@ -46,7 +45,7 @@ class Digest:
 
 
 def clue(url: str, label: str, bag: str = "") -> Clue:
-    key, label = page_key(url), index_text(label)
+    key, label = page_key(url), searchable(label)
     return Clue(key, crc32(key.encode()) << 31 ^ crc32(f"{label}{bag}".encode()), label, bag)
 
 

@@ -42,7 +42,7 @@ def entries_for(index: SiteIndex, symbol: str, root: str, within: str = "") -> l
     for name in names:
         page, piece = read.get(name.number >> 2 * FIELD_BITS), pieces.get(name.number)
         if page and piece:
-            around = f"{fold(page.url[len(root) :])} {piece.path}"
+            around = fold(f"{page.url[len(root) :]} {piece.path}")
             fit = symbols.agreement(symbol, name.name, around) * name.strength
             # Of equals, the one that says most: a list of names repeats each with a line at best.
             found.append(Entry(page, fit * (0.95 + 0.05 * min(1.0, len(piece.body) / 300)), piece.span))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from forage.passages.indexing import index_text
 from forage.passages.partmap import Heading, PartMap
 from forage.passages.units import Unit, units_of
+from forage.passages.words import visible
 from forage.sitesearch import symbols
 from forage.store.site_index import FIELD_BITS, Name, Piece
 
@@ -13,6 +14,9 @@ _LONGEST = 1000
 # Paragraphs of a section are joined while the piece is shorter than the first, and stays within the second.
 _SHORT, _JOINED = 300, 700
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^)]*\)")
+_FOREIGN = re.compile(r"[^\W\x00-\x7f]")
+# A camelCase name is found whole, and by the words inside it.
+_LATER_HUMPS = re.compile(r"[A-Z](?<=[A-Za-z]{2})[a-z]++")
 _NUMBERING = re.compile(r"^(?:[A-Z]?[\d.]+|[◆§])\s+")
 _KIND = re.compile(r"(?i)^(?:class|struct|enum|trait|interface|function|macro|module|type|event|method):? +")
 _TITLED_AS = re.compile(r"\s+(?:[—–-]+\s.*|(?i:directive|class|method|function|option|setting))$")
@@ -22,7 +26,7 @@ def pieces_of(partmap: PartMap, title: str) -> tuple[list[Piece], list[Name]]:
     pieces: list[Piece] = []
     names: list[Name] = []
     folded: dict[int, tuple[str, str]] = {}
-    page = index_text(title)
+    page = searchable(title)
 
     def words(heading: Heading | None) -> tuple[str, str]:
         if heading is None:
@@ -30,7 +34,7 @@ def pieces_of(partmap: PartMap, title: str) -> tuple[list[Piece], list[Name]]:
         if id(heading) not in folded:
             name, path = words(heading.parent)
             own = " ".join(heading.part.names) if heading.is_entry else heading.title
-            folded[id(heading)] = index_text(own), path if name.strip() in page else f"{path} {name}"
+            folded[id(heading)] = searchable(own), path if name.strip() in page else f"{path} {name}"
         return folded[id(heading)]
 
     starting = iter(partmap.headings)
@@ -47,9 +51,19 @@ def pieces_of(partmap: PartMap, title: str) -> tuple[list[Piece], list[Name]]:
         if defined < len(names) or not _is_menu(text):
             span = ",".join(map(str, (unit.start, unit.end, *(unit.columns or ()))))
             pieces.append(
-                Piece(number, *words(unit.heading), "" if _is_menu(text) else index_text(text), span)
+                Piece(number, *words(unit.heading), "" if _is_menu(text) else searchable(text), span)
             )
     return pieces, names
+
+
+def searchable(markdown: str) -> str:
+    """English stays as it is written, since the index folds it by itself, and faster."""
+    text = visible(markdown)
+    if not text.isascii():
+        if _FOREIGN.search(text):
+            return index_text(text)
+        text = text.encode("ascii", "replace").decode()
+    return " ".join([text, *_LATER_HUMPS.findall(text)])
 
 
 def unit_at(partmap: PartMap, span: str) -> Unit:
@@ -93,6 +107,8 @@ def _names(heading: Heading) -> Iterator[tuple[str, float]]:
             written = _TITLED_AS.sub("", _KIND.sub("", _NUMBERING.sub("", written)))
         if name := symbols.bare(written):
             found[name] = 1.0 if heading.is_entry or symbols.looks_like_code(name) else 0.95
+    # A heading whose anchor is the name itself is the place that links to the name mean.
+    found |= {name: 1.05 for name in part.anchors if name in found and not heading.is_entry}
     leaves = {symbols.leaf(name) for name in found}
     # Sphinx gives an entry its whole name as an anchor.
     for anchor in part.anchors:

@@ -9,7 +9,7 @@ from forage.core import Snapshot, one_line
 from forage.core.search import Source
 from forage.passages.partmap import PartMap
 from forage.passages.units import Unit, units_of, windows
-from forage.passages.words import visible
+from forage.passages.words import fold, visible
 from forage.replies.excerpts import Excerpts
 from forage.sitesearch.asking import Answer
 from forage.sitesearch.entries import SURE, Entry
@@ -94,14 +94,14 @@ class Quotation:
         self._loaded: dict[str, Quoted | None] = {}
         self._said: list[frozenset[str]] = []
         entries = [entry for entry in answer.entries if entry.fit >= 0.9 * answer.entries[0].fit]
-        shown = 0
+        shown, share = 0, room * 2 // 3
         for entry in entries[: 3 * _ENTRIES]:
-            shown += shown < _ENTRIES and self._add_entry(entry, room * 2 // 3 if not shown else room // 6)
+            shown += shown < _ENTRIES and self._add_entry(entry, share if not shown else room // 5)
         more = _BESIDE_ENTRY if shown and entries[0].fit >= SURE else _CONSIDERED
         for hit in answer.hits[:_CONSIDERED]:
             if hit.score < P["weakest"] * answer.hits[0].score or self._left < _SMALLEST or not more:
                 break
-            words = frozenset(hit.piece.body.split())
+            words = frozenset(fold(hit.piece.body).split())
             if any(len(words & said) > _SAME * len(words | said) for said in self._said) or not words:
                 continue
             # Its folded words are shorter than its text, so this spares loading a page in vain.

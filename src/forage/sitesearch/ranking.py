@@ -1,18 +1,32 @@
 """Ranking the pieces of the pages that were read."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
+from math import exp, log1p
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from forage.passages.words import fold
+from forage.passages.words import root as word_root
 from forage.sitesearch.terms import Rows, Scores, Term, best_by, pairs_of, rarity, strengths, terms_of
 from forage.store.site_index import FIELD_BITS, Page, Piece, SiteIndex
 
-P = {
-    "name": 2.0, "path": 0.5, "section": 0.4, "page": 0.3, "pair": 0.3, "near": 5, "cover": 0.5, "floor": 0.0, "history": 0.6, "title": 0.0
-}
-CANDIDATES = 100
+# A word counts this much in a piece's own name, in the headings above it, and in its text.
+_COLUMNS = (1.3, 0.5, 1.0)
+# What a piece gains by the words of its section and its page, and by words that stand together.
+_SECTION, _PAGE, _TOGETHER = 0.25, 0.3, 0.15
+_BREADTH = 0.3
+_HISTORY_WORTH = 0.6
+# Among the leaders, a piece gains by opening with the question's words, by naming something in code,
+# and by naming what the other leaders name.
+_OPENING, _CODE, _AGREED = 1.2, 0.4, 0.4
+_OPENING_WORDS = 35
+_VOTERS = 20
+_IDENTIFIER = re.compile(r"\b[A-Za-z]\w*(?:_\w+|[a-z][A-Z]\w+)|--[a-z][\w-]+")
+CANDIDATES = 60
 _HISTORY = re.compile(
     r"(?i)change-?_?log|changes\b|release|history|whats-?_?new|what.s new|\bnews\b|announcement|relnotes"
     r"|upgrading|migrating|deprecat|obsolete|/blog/"
@@ -20,6 +34,7 @@ _HISTORY = re.compile(
 _ABOUT_HISTORY = re.compile(
     r"(?i)\d\.\d|\b(?:version|release|changelog|changed|deprecat|upgrad|migrat|new in)"
 )
+_stem = lru_cache(maxsize=20_000)(word_root)
 
 
 class Hit(NamedTuple):
@@ -70,28 +85,28 @@ def matches(
 def worth(page: Page, question: str, root: str) -> float:
     """Release notes mention everything once, and mostly as it no longer is."""
     is_history = _HISTORY.search(f"/{page.url[len(root) :]} {page.title[:60]}")
-    return P["history"] if is_history and not _ABOUT_HISTORY.search(question) else 1.0
+    return _HISTORY_WORTH if is_history and not _ABOUT_HISTORY.search(question) else 1.0
 
 
 def rank(index: SiteIndex, question: str, root: str, within: str = "") -> list[Hit]:
-    columns = (P["name"], P["path"], 1.0)
-    found = matches(index, "pieces", terms_of(question), columns)
+    terms = terms_of(question)
+    found = matches(index, "pieces", terms, _COLUMNS)
     if not len(found.rows):
         return []
     weights, whole = found.weights, found.weights.sum()
-    scores = weights @ (found.held + P["floor"] * (found.held > 0))
+    scores = weights @ found.held
     section_of, in_section = found.spread(FIELD_BITS)
     page_of, in_page = found.spread(2 * FIELD_BITS)
-    scores += P["section"] * (weights @ in_section)[section_of] + P["page"] * (weights @ in_page)[page_of]
+    scores += _SECTION * (weights @ in_section)[section_of] + _PAGE * (weights @ in_page)[page_of]
     total = index.size("pieces")
     for first, second in pairs_of(question):
-        near = index.matches("pieces", f'NEAR("{first}" "{second}", {P["near"]})', columns)
-        exact = index.matches("pieces", f'"{first} {second}"', columns)
+        near = index.matches("pieces", f'NEAR("{first}" "{second}", 5)', _COLUMNS)
+        exact = index.matches("pieces", f'"{first} {second}"', _COLUMNS)
         for rows in (near, exact):
             together = np.isin(found.rows, [row for row, _ in rows])
-            scores[together] += P["pair"] * 0.25 * rarity(len(rows), total)
+            scores[together] += _TOGETHER * rarity(len(rows), total)
     coverage = (weights @ np.minimum(1.0, in_section * 3))[section_of] / whole
-    scores *= (weights @ np.minimum(1.0, found.held * 3) / whole) ** P["cover"]
+    scores *= (weights @ np.minimum(1.0, found.held * 3) / whole) ** _BREADTH
     readings = found.rows >> 2 * FIELD_BITS
     if within:
         scores *= np.isin(readings, index.readings_under(within))
@@ -102,8 +117,25 @@ def rank(index: SiteIndex, question: str, root: str, within: str = "") -> list[H
     weighed = {at: scores[at] * shares.get(readings[at], 0.0) for at in leaders}
     chosen = sorted((at for at in leaders if weighed[at]), key=lambda at: -weighed[at])[:CANDIDATES]
     pieces = index.pieces(found.rows[chosen].tolist())
-    return [
+    hits = [
         Hit(pages[readings[at]], pieces[found.rows[at]], float(weighed[at]), float(coverage[at]))
         for at in chosen
         if found.rows[at] in pieces
     ]
+    return _reconsidered(hits, {_stem(term.word) for term in terms})
+
+
+def _reconsidered(hits: list[Hit], stems: set[str]) -> list[Hit]:
+    named = [set(_IDENTIFIER.findall(hit.piece.body)) for hit in hits]
+    says = [(hit.score / hits[0].score) ** 3 * (at < _VOTERS) for at, hit in enumerate(hits)]
+    votes: defaultdict[str, float] = defaultdict(float)
+    for names, say in zip(named, says, strict=True):
+        for name in names:
+            votes[name] += say
+    weighed = []
+    for hit, names, say in zip(hits, named, says, strict=True):
+        opening = set(map(_stem, fold(hit.piece.body[:400]).split()[:_OPENING_WORDS]))
+        agreed = max((votes[name] - say for name in names), default=0.0)
+        gain = _OPENING * len(opening & stems) / len(stems) + _CODE * bool(names) + _AGREED * log1p(agreed)
+        weighed.append(hit._replace(score=hit.score * exp(gain)))
+    return sorted(weighed, key=lambda hit: -hit.score)

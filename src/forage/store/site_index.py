@@ -67,7 +67,7 @@ class Page(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """A passage as folded words. `span` is its lines and columns, and `number` its row within its page."""
+    """A passage as words to index. `span` is its lines and columns, and `number` its row within its page."""
 
     number: int
     name: str
@@ -86,7 +86,7 @@ class Name(NamedTuple):
 
 
 class Clue(NamedTuple):
-    """Folded words about a page: a `label` of one part, or a `bag` of all its words."""
+    """Words about a page: a `label` of one part, or a `bag` of all its words."""
 
     key: str
     hash: int
