@@ -1,11 +1,11 @@
-"""The order of readers: a special one by address, then the ordinary page, then third parties."""
+"""The order of readers: a special one by address, the ordinary page (rendered if need be), third parties."""
 
 from dataclasses import replace
 
 from forage import readers
 from forage.config import sections
 from forage.core import ForageError, Reader, Reading, Target
-from forage.core.errors import NeedsLogin
+from forage.core.errors import NeedsLogin, ScriptShell
 from forage.runtime.call import Call
 
 # The rest of the deadline is kept for the ordinary page.
@@ -13,7 +13,7 @@ _SPECIAL_SHARE = 0.7
 
 
 def choose_reader(call: Call, target: Target) -> tuple[str, Reader] | None:
-    if target.mode == "raw" and target.path is None:
+    if target.mode in ("raw", "rendered") and target.path is None:
         return None
     for id, reader in readers.catalog().items():
         if reader.accepts(target) and call.config.get(f"readers.{id}", sections.ENABLED):
@@ -56,7 +56,8 @@ async def _read_ordinary(call: Call, target: Target) -> Reading:
     try:
         return await read_page(target, ctx)
     except ForageError as error:
-        if error.kind != "blocked" or isinstance(error, NeedsLogin) or target.mode == "raw":
+        others_may_see_more = error.kind == "blocked" or isinstance(error, ScriptShell)
+        if not others_may_see_more or isinstance(error, NeedsLogin) or target.mode == "raw":
             raise
         blocked = error
     from forage.readers.remote import read_remotely
