@@ -219,6 +219,16 @@ async def test_the_key_does_not_follow_an_upload_to_another_origin(client, clips
         assert "x-goog-api-key" not in other.requests[0].headers
 
 
+async def test_an_upload_that_base_url_brings_back_to_the_gateway_has_its_key(client, clips, gemini, web):
+    def begin(request):
+        gemini._begin(request)
+        return Response(headers={"x-goog-upload-url": "https://generativelanguage.googleapis.com/session"})
+
+    web.route("/upload/v1beta/files", begin)
+    assert "It gets brighter." in (await client.fetch(clips(), question="What changes?")).text
+    assert web.seen("/session")[0].headers["x-goog-api-key"] == gemini.KEY
+
+
 @pytest.mark.parametrize(
     "form",
     [("plain.mp4", *INDEXED[1:-2]), ("long.mkv", "-vf", "setpts=300*PTS", "-vsync", "passthrough")],

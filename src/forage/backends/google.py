@@ -10,7 +10,8 @@ from forage.core.programs import CHROMIUM
 from forage.system.statuses import status_error
 from forage.vendors.queries import with_sites
 
-_HEADERS = {"Accept-Language": "en-US,en;q=0.9", "Cookie": "CONSENT=YES+"}
+# Since 2023 it is SOCS, not CONSENT, that keeps Europe's consent page away.
+_HEADERS = {"Accept-Language": "en-US,en;q=0.9", "Cookie": "CONSENT=YES+; SOCS=CAESHAgBEhIaAB"}
 
 
 async def search(query: Query, ctx: Context) -> Findings:

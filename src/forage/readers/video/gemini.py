@@ -141,7 +141,9 @@ async def _uploaded(
     try:
         async with asyncio.timeout_at(deadline):
             # The address is its own credential, and may be Google's when our key is a gateway's.
-            own = urlsplit(address)[:2] == urlsplit(ctx.section(gemini.SECTION).endpoint(connection.root))[:2]
+            # With `base_url` set it is sent there, as Google's SDK sends it, and needs the key.
+            endpoint = ctx.section(gemini.SECTION).endpoint
+            own = urlsplit(endpoint(address))[:2] == urlsplit(endpoint(connection.root))[:2]
             commands = {"X-Goog-Upload-Offset": "0", "X-Goog-Upload-Command": "upload, finalize"}
             options = _options(connection, commands)
             options["upload"] = clip.path
