@@ -36,6 +36,7 @@ _FORWARDING = re.compile(
     re.I,
 )
 _ONLY_FORWARDING = re.compile(r"(?:you are being )?redirect(?:ing|ed)(?: you)?(?: to .{1,200})?\W*", re.I)
+_SEARCH = re.compile(r"search|suche|cherch|busca|búsqueda|поиск|搜索|検索", re.I)
 _SEARCH_FIELD = (
     "input[type=search], input[name=q], input[name=query], input[name=search], input[id*=search i]"
 )
@@ -81,7 +82,7 @@ def check(
             raise Framed("blocked", "The page is only a frame around another.", _ELSEWHERE)
         if scripted and _awaits_results(tree, own):
             raise _search_error(url)
-    if (scripted and _shows_a_source(tree, scripts)) or is_shell(
+    if (scripted and shows_a_source(tree, scripts)) or is_shell(
         tree, layout, own, scripted=scripted, asks=asks, summary=summary
     ):
         raise shell_error()
@@ -109,7 +110,7 @@ def _has_gap(tree: dom.Document, own: list[Block], size: int) -> bool:
         said = sum(len(block.text) for block in inside if not (block.level or _is_placeholder(block)))
         is_waiting = any(map(_is_placeholder, inside))
         if (is_waiting and said < _EMPTY) or not (
-            said or main.select_one("img, form, a") or size > _NEARLY_EMPTY
+            inside or main.select_one("img, form, a") or size > _NEARLY_EMPTY
         ):
             return True
     mounts = tree.select(f"{_MOUNTS}, {_PLACES}, article")
@@ -134,7 +135,7 @@ def _empty(tree: dom.Document, selector: str) -> bool:
     return any(not (element.text.strip() or element.select_one("img")) for element in tree.select(selector))
 
 
-def _shows_a_source(tree: dom.Document, scripts: list[dom.Element]) -> bool:
+def shows_a_source(tree: dom.Document, scripts: list[dom.Element]) -> bool:
     """Docsify or an API viewer that has not run, whatever few words stand around it."""
     if tree.select_one(".markdown-section, .swagger-ui, .redoc-wrap, .scalar-app"):
         return False
@@ -187,10 +188,7 @@ def content_frames(tree: dom.Document) -> list[dom.Element]:
 
 def _awaits_results(tree: dom.Document, own: list[Block]) -> bool:
     """A search page whose list of results is empty. Many pages have such a list in their header."""
-    names_search = any(
-        block.level and re.search(r"search|such|cherch|busca|поиск|搜索|検索", block.text, re.I)
-        for block in own
-    )
+    names_search = any(len(block.text) < 30 and _SEARCH.search(block.text) for block in own)
     lists = tree.select("[id*=result i]")
     return (
         names_search
