@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable
-from urllib.parse import urlsplit
 
 from forage import dom
-from forage.core.errors import ForageError, ScriptShell
+from forage.core.errors import ScriptShell
 from forage.extraction.html.blocks import Block, Layout
 
 UNFINISHED = "The page's main part is drawn by its scripts, and is missing here."
@@ -55,6 +54,10 @@ class Framed(ScriptShell):
     """The page only holds frames."""
 
 
+class SearchForm(ScriptShell):
+    """The page only searches its site, with a script."""
+
+
 def check(
     tree: dom.Document,
     layout: Layout,
@@ -64,7 +67,6 @@ def check(
     scripts: list[dom.Element],
     asks: bool,
     summary: str,
-    url: str,
 ) -> None:
     """Raises if a page of little text is not the content. `own` are its blocks outside the landmarks.
 
@@ -80,8 +82,6 @@ def check(
             len(text) < _EMPTY and content_frames(whole) and not (scripted and _empty(tree, _MOUNTS))
         ):
             raise Framed("blocked", "The page is only a frame around another.", _ELSEWHERE)
-        if scripted and _awaits_results(tree, own):
-            raise _search_error(url)
     if (scripted and shows_a_source(tree, scripts)) or is_shell(
         tree, layout, own, scripted=scripted, asks=asks, summary=summary
     ):
@@ -99,7 +99,15 @@ def gaps(
             own.append(block)
             if (size := size + len(block.text) - block.linked) > _MOST_AROUND_A_GAP:
                 return ()
-    return (UNFINISHED,) if _is_scripted(scripts) and _has_gap(tree, own, size) else ()
+    if not _is_scripted(scripts):
+        return ()
+    if _awaits_results(tree, own):
+        raise SearchForm(
+            "blocked",
+            "The page is only a search form, whose results are drawn by scripts.",
+            "Search with `site` set to this site's address.",
+        )
+    return (UNFINISHED,) if _has_gap(tree, own, size) else ()
 
 
 def _has_gap(tree: dom.Document, own: list[Block], size: int) -> bool:
@@ -192,18 +200,12 @@ def _awaits_results(tree: dom.Document, own: list[Block]) -> bool:
     lists = tree.select("[id*=result i]")
     return (
         names_search
+        and not any(
+            block.box.tag in ("pre", "table") or (block.level == 1 and not _SEARCH.search(block.text))
+            for block in own
+        )
         and tree.select_one(_SEARCH_FIELD) is not None
         and any(len(found.text.strip()) < 60 and not found.select_one("a") for found in lists[:1])
-    )
-
-
-def _search_error(url: str) -> ForageError:
-    if urlsplit(url).query:
-        return shell_error()
-    return ForageError(
-        "unsupported",
-        "The page is only a search form, whose results are drawn by scripts.",
-        "Search with `site` set to this site's address.",
     )
 
 

@@ -28,10 +28,6 @@ async def read_reply(reply: Reply, target: Target, ctx: Context, depth: int = 0)
         sent: Reading | ScriptShell = await read_as_sent(reply, target, ctx)
     except ScriptShell as shell:
         sent = shell
-    except ForageError as error:
-        if not (is_forced and error.kind == "unsupported"):
-            raise
-        sent = ScriptShell("blocked", error.message, error.hint)
     if isinstance(sent, Reading) and not is_forced and not _is_unfinished(sent):
         return sent
 

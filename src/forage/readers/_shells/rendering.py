@@ -41,8 +41,8 @@ async def read(reply: Reply, target: Target, ctx: Context, *, prefers_source: bo
     rendered = await render(reply, ctx)
     page = rendered.page
     description = await ctx.offload(viewers.drawn_from, page, rendered.data)
+    found = [viewers.Description(description)]
     if description and prefers_source:
-        found = [viewers.Description(description)]
         return await sources.read_description(found, reply, target, ctx.on_behalf_of(reply))
     try:
         reading = await read_as_sent(page, target, ctx)
@@ -54,6 +54,8 @@ async def read(reply: Reply, target: Target, ctx: Context, *, prefers_source: bo
             return in_frame
         raise _empty(rendered) from None
     except ScriptShell:
+        if description:
+            return await sources.read_description(found, reply, target, ctx.on_behalf_of(reply))
         raise _empty(rendered) from None
     markdown = reading.document.markdown
     if not markdown.strip() and not reading.images:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from forage.core import Context, ForageError, Reading, Reply, Target, one_line
 from forage.core.errors import ScriptShell
-from forage.extraction.html.shells import UNFINISHED, Forwarding, Framed
+from forage.extraction.html.shells import UNFINISHED, Forwarding, Framed, SearchForm
 from forage.readers._binary import read_content
 from forage.readers._download import download, get
 from forage.readers._shells import docsify, pointers, viewers
@@ -23,6 +23,9 @@ async def read(
     sent: Reading | ScriptShell, reply: Reply, target: Target, ctx: Context, depth: int, read_reply: ReadReply
 ) -> Reading | None:
     """None unless the page names a source. `sent` is what became of its own markup."""
+    if isinstance(sent, SearchForm) and "?" not in reply.url and not reply.fragment:
+        # Nothing was asked of it, so no browser or remote reader would see more.
+        raise ForageError("unsupported", sent.message, sent.hint)
     ctx = ctx.on_behalf_of(reply)
     page = await ctx.offload(Markup, reply)
     target = replace(target, known=None)

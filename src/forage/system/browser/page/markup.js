@@ -32,12 +32,20 @@ function isStyledAsCode(element, style) {
   );
 }
 
+/** A link to a place in the current route, such as `#/guide?id=install`, as a plain anchor. */
+function asAnchor(href) {
+  const parts = (hash) => /^(#[/!][^?#]*)(?:(?:\?id=|#)(.*))?$/.exec(hash) ?? [];
+  const [, route, anchor] = parts(href);
+  return anchor && route === parts(location.hash)[1] ? `#${anchor}` : href;
+}
+
 function attributesOf(element, hidden) {
   let markup = hidden ? ' style="display:none"' : "";
   for (const { name, value } of element.attributes) {
     // An address in a frame is relative to the frame.
     const framed = element.ownerDocument !== document && (name === "href" || name === "src");
-    const text = framed && value[0] !== "#" && typeof element[name] === "string" ? element[name] : value;
+    let text = framed && value[0] !== "#" && typeof element[name] === "string" ? element[name] : value;
+    if (name === "href") text = asAnchor(text);
     if (/^[\w:.-]+$/.test(name) && text.length < MOST_ATTRIBUTE) markup += ` ${name}="${escaped(text)}"`;
   }
   return markup;
