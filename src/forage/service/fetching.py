@@ -163,6 +163,12 @@ async def _reuse_or_read(
             await call.offload(store.confirm, target.url, variant, session=session)
         return Obtained(latest.snapshot, notes=(_UNCHANGED,))
     except ForageError as error:
+        if error.kind == "not_found" and special is None and not latest:
+            from forage.sitesearch.suggestions import nearest_pages
+
+            if nearest := await nearest_pages(call, target.url):
+                hint = f"The site's nearest pages: {' '.join(nearest)}"
+                raise ForageError(error.kind, error.message, hint) from None
         if latest and error.kind == "not_found":
             with suppress(ForageError):
                 await call.offload(store.retire, target.url, variant)
