@@ -4,6 +4,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import { WORKER_DIR } from "./declarations.ts";
+import type { Environment } from "./environment.ts";
 import { reason } from "./errors.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: each handler states the shape of its own message.
@@ -41,9 +42,10 @@ class Connection {
   private partial = "";
   private stderr = "";
 
-  constructor(python: string) {
+  constructor({ python, extras }: Environment) {
     // -I: a json.py in the user's project must not be imported.
-    this.child = spawn(python, ["-I", "-X", "utf8", join(WORKER_DIR, "launch.py")], { windowsHide: true });
+    const args = ["-I", "-X", "utf8", join(WORKER_DIR, "launch.py"), ...extras];
+    this.child = spawn(python, args, { windowsHide: true });
     this.child.stdout.setEncoding("utf8").on("data", (chunk: string) => this.read(chunk));
     this.child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
       this.stderr = (this.stderr + chunk).slice(-STDERR_TAIL);
@@ -152,7 +154,7 @@ class Connection {
 
 export class Worker {
   private connection?: Connection;
-  private finding?: Promise<string>;
+  private finding?: Promise<Environment>;
   private lifetime = new AbortController();
   /** The build's last step, for a call that joins it. */
   private step?: string;
@@ -169,8 +171,7 @@ export class Worker {
       const abort = () => reject(new Error("Cancelled."));
       if (signal?.aborted) return abort();
       signal?.addEventListener("abort", abort, { once: true });
-      this.connect(options.handlers ?? {})
-        .then((connection) => (signal?.aborted ? abort() : connection.call(method, params, options)))
+      this.call(method, params, options)
         .then((result) => resolve(result as T), reject)
         .finally(() => signal?.removeEventListener("abort", abort));
     });
@@ -182,28 +183,62 @@ export class Worker {
     this.connection?.close();
   }
 
+  private async call(
+    method: string,
+    params: object,
+    { signal, handlers = {} }: CallOptions,
+  ): Promise<unknown> {
+    let installing: Promise<void> | undefined;
+    const install = ({ extra }: { extra: string }) => {
+      installing = this.install(extra, handlers).finally(() => {
+        installing = undefined;
+      });
+      return installing;
+    };
+    const attempt = async () => {
+      const connection = await this.connect(handlers);
+      signal?.throwIfAborted();
+      return connection.call(method, params, { signal, handlers: { ...handlers, install } });
+    };
+    try {
+      return await attempt();
+    } catch (error) {
+      // A download can outlast the call's deadline, which was not meant for it.
+      if (!installing || signal?.aborted) throw error;
+      await installing;
+      return attempt();
+    }
+  }
+
+  /** Leaves an interpreter of the user's own alone: the worker then says what to run. */
+  private async install(extra: string, handlers: Handlers): Promise<void> {
+    if (process.env.FORAGE_PYTHON) return;
+    const { installExtra } = await import("./environment.ts");
+    await installExtra(extra, this.lifetime.signal, (text) => handlers.progress?.({ text }));
+  }
+
   private async connect(handlers: Handlers): Promise<Connection> {
     if (this.connection?.alive) return this.connection;
     const { signal } = this.lifetime;
     this.waiting.add(handlers);
     if (this.step) handlers.progress?.({ text: this.step });
     try {
-      this.finding ??= this.findPython(signal).finally(() => {
+      this.finding ??= this.findEnvironment(signal).finally(() => {
         this.finding = this.step = undefined;
       });
-      const python = await this.finding;
+      const environment = await this.finding;
       signal.throwIfAborted();
-      if (!this.connection?.alive) this.connection = new Connection(python);
+      if (!this.connection?.alive) this.connection = new Connection(environment);
       return this.connection;
     } finally {
       this.waiting.delete(handlers);
     }
   }
 
-  private async findPython(signal: AbortSignal): Promise<string> {
-    if (process.env.FORAGE_PYTHON) return process.env.FORAGE_PYTHON;
-    const { readyPython } = await import("./environment.ts");
-    return readyPython(signal, (text) => {
+  private async findEnvironment(signal: AbortSignal): Promise<Environment> {
+    if (process.env.FORAGE_PYTHON) return { python: process.env.FORAGE_PYTHON, extras: [] };
+    const { readyEnvironment } = await import("./environment.ts");
+    return readyEnvironment(signal, (text) => {
       this.step = text;
       for (const handlers of this.waiting) handlers.progress?.({ text });
     });

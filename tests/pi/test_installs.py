@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -13,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.pi import BIN
+from tests.support.pi import BIN, ROOT
 from tests.support.pi_services import GUIDE_CODE
 from tests.support.release import BUILD_SECONDS, UV, commit_all, copy_of_project, git
 from tests.support.waiting import wait_for
@@ -21,6 +22,21 @@ from tests.support.waiting import wait_for
 # What an installer needs in order to reach the index from this machine.
 INDEX_SETTINGS = ("PIP_", "UV_", "SSL_CERT", "REQUESTS_CA", "HTTPS_PROXY", "https_proxy")
 PYTHON = Path(sys.executable).resolve()
+BACKEND_WITH_AN_EXTRA = """
+from forage.core import Backend, Endpoint, Findings, Hit
+from forage.core.extras import Extra
+
+def load():
+    import iniconfig
+    return f"Read in a child by {iniconfig.__name__}"
+
+async def search(query, ctx):
+    await ctx.compute(int)  # Starts the child before the extra is there.
+    await Extra("ini", "this test", ("iniconfig",)).require(ctx.host)
+    return Findings((Hit("https://acme.example/", await ctx.compute(load), "ini"),))
+
+BACKEND = Backend("Acme", "free", Endpoint("https://acme.example"), search)
+"""
 
 
 @pytest.fixture
@@ -127,3 +143,25 @@ def test_from_a_path_with_no_python_and_then_with_uv(pi, services, package):
 
     machine_with(pi, uv=UV, python3=PYTHON)
     assert any("installing packages with uv" in text for text in main_job(pi, services).progress)
+
+
+@pytest.mark.skipif(UV is None, reason="needs uv")
+def test_an_extra_arrives_during_the_call_that_needs_it(pi, services, package):
+    (package / "src/forage/backends/acme.py").write_text(BACKEND_WITH_AN_EXTRA)
+    locked = (ROOT / "requirements-dev.txt").read_text()
+    (package / "extras/ini.txt").write_text(re.search(r"(?m)^iniconfig==.*\n(?: .*\n)+", locked)[0])
+    install(pi, package)
+    machine_with(pi, uv=UV, python3=PYTHON)
+    # The deadline passes during the download.
+    slow_uv = pi.home / "bin/uv"
+    slow_uv.unlink()
+    slow_uv.write_text(
+        f'#!/bin/sh\ncase "$*" in *--target*) {shutil.which("sleep")} 6;; esac\nexec {UV} "$@"\n'
+    )
+    slow_uv.chmod(0o755)
+    pi.configure("[search]\ntimeout = 5")
+
+    run = pi.run(("web_search", {"query": "ini", "backend": "acme"}), timeout=BUILD_SECONDS)
+
+    assert "Read in a child by iniconfig" in run.results[0].text
+    assert any("Adding forage's ini extra" in text for text in run.progress)
