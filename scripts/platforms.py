@@ -36,7 +36,7 @@ PLATFORMS = (
     Platform("Linux x64, musl", "x86_64-unknown-linux-musl"),
     Platform("Linux Arm, musl", "aarch64-unknown-linux-musl", required=False),
     Platform("macOS 13+, Apple silicon", "aarch64-apple-darwin"),
-    Platform("macOS 13+, Intel", "x86_64-apple-darwin", required=False),
+    Platform("macOS 13+, Intel", "x86_64-apple-darwin"),
     Platform("Windows x64", "x86_64-pc-windows-msvc"),
     Platform("Windows Arm", "aarch64-pc-windows-msvc", required=False),
 )

@@ -1,7 +1,27 @@
-"""The HTML tree. Nothing else imports turbohtml, since some platforms have no wheel for it."""
+"""The HTML tree: turbohtml's, or where that has no wheel, a slower one with the same interface.
 
-import turbohtml.detect  # noqa: F401 - registers the whatwg-* codecs
-from turbohtml import Comment, Document, Element, HTMLParseError, Node, Text, parse, parse_fragment, parse_xml
+Nothing else imports turbohtml. Whatever forage uses of its interface must be in `portable` too.
+"""
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING or find_spec("turbohtml"):
+    import turbohtml.detect  # noqa: F401 - registers the whatwg-* codecs
+    from turbohtml import (
+        Comment,
+        Document,
+        Element,
+        HTMLParseError,
+        Node,
+        Text,
+        parse,
+        parse_fragment,
+        parse_xml,
+    )
+else:
+    from forage.dom.portable.nodes import Comment, Document, Element, Node, Text
+    from forage.dom.portable.parsing import HTMLParseError, parse, parse_fragment, parse_xml
 
 __all__ = [
     "Comment", "Document", "Element", "HTMLParseError", "Node", "Text", "parse", "parse_fragment",
