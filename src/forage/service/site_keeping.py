@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
+from forage.config import sections
 from forage.core import ForageError, one_line, remedies
 from forage.core.text import byte_size, counted
 from forage.runtime.call import Call
 from forage.service.site_names import read_scripted, site_name
 from forage.store.sites import Site, SiteSummary
 
-__all__ = ["Kept", "SiteSummary", "keep", "kept_sites", "refresh", "remove"]
+__all__ = ["Kept", "SiteSummary", "keep", "kept_sites", "prepare_model", "refresh", "remove"]
 
 _FAILURES_NAMED = 3
 
@@ -56,6 +57,13 @@ async def refresh(call: Call, typed: str) -> Kept:
     return kept
 
 
+async def prepare_model(call: Call) -> None:
+    """Install the extra and download the model, so that no question waits for them."""
+    from forage.sitesearch import meaning
+
+    await meaning.prepare(call)
+
+
 def remove(call: Call, typed: str) -> SiteSummary:
     """Blocks."""
     site = _named(call, typed)
@@ -92,6 +100,11 @@ async def _read_all(call: Call, name: str, *, again: bool) -> Kept:
             "not_found", f"No page of {summary.address} has any text.", "Check the address."
         )
         raise site.missing or (run.failures[0][1] if run.failures else nothing)
+    if call.config.get("sites", sections.SITE_MODEL):
+        try:
+            await prepare_model(call)  # The site is kept for when there is no network.
+        except ForageError as error:
+            notes.append(f"It will be ranked by words alone: {error}")
     # Links that lead nowhere are the site's own fault, and so come last.
     failures = sorted(run.failures, key=lambda failure: failure[1].kind == "not_found")
     if failures:

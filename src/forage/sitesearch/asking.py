@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass
 
 from forage.config import sections
+from forage.core import ForageError
 from forage.core.text import counted
 from forage.passages.question import key_words
 from forage.sitesearch import symbols
@@ -13,7 +14,8 @@ from forage.sitesearch.opening import Opened
 from forage.sitesearch.ranking import Hit, rank
 from forage.store.site_index import Page
 
-# A question stops at the first number of requests, or at the second while no passage holds most of it.
+# A question stops at the first number of requests. Where no index tells which page has a word, it goes on
+# towards the second while no section holds most of the question.
 REQUESTS, MOST_REQUESTS = 15, 30
 P = {"answered": 0.8, "weak": 0.3}
 _WAVE = 4
@@ -44,15 +46,32 @@ async def ask(opened: Opened, question: str) -> Answer:
         except TimeoutError:
             opened.notes.append("The site is slow, so fewer pages were read than were wanted.")
             await opened.crawl.save()
-    answer = await call.offload(answer_from, opened, question)
+    answer = await _answer(opened, question)
     if await _recheck(opened, answer.pages()[:_QUOTED_PAGES]):
-        answer = await call.offload(answer_from, opened, question)
+        answer = await _answer(opened, question)
     if opened.has_crawled and (failures := [f for f in opened.crawl.failures if f[1].kind != "not_found"]):
         opened.notes.append(f"{counted(len(failures), 'page')} could not be read: {failures[0][1].message}")
     return answer
 
 
-def answer_from(opened: Opened, question: str) -> Answer:
+async def _answer(opened: Opened, question: str) -> Answer:
+    call = opened.call
+    answer = await call.offload(_by_words, opened, question)
+    if answer.entries or len(answer.hits) < 2 or not call.config.get("sites", sections.SITE_MODEL):
+        return answer
+    from forage.sitesearch import meaning
+
+    try:
+        model = await meaning.ready(call, call.remaining() / 2)
+        async with call.deadline(call.remaining() * 0.7, "The model"):
+            hits = await call.offload(meaning.reordered, model, opened.site.index, question, answer.hits)
+    except ForageError as error:
+        opened.notes.append(f"Ranked by words alone: {error}")
+        return answer
+    return Answer([], hits)
+
+
+def _by_words(opened: Opened, question: str) -> Answer:
     index, root, symbol = opened.site.index, opened.site.address, symbol_in(question)
     entries = entries_for(index, symbol, root, opened.within) if symbol else []
     return Answer([e for e in entries if e.page.state == "read"], rank(index, question, root, opened.within))
@@ -66,7 +85,8 @@ async def _read_for(opened: Opened, question: str) -> None:
     await survey.read_further(crawl, [symbols.leaf(symbol)] if symbol else key_words(question))
     spent = crawl.guest.requests
     # Files of an index must not use up what the pages need.
-    usual, most = max(REQUESTS, spent + 2 * _WAVE - 2), max(MOST_REQUESTS, spent + 2 * _WAVE)
+    usual = max(REQUESTS, spent + _WAVE + 2)
+    most = usual if await call.offload(index.fact, "full_text") else max(MOST_REQUESTS, usual)
 
     def next_wave() -> list[Page]:
         if symbol and (entries := entries_for(index, symbol, root, opened.within)) and entries[0].fit >= SURE:

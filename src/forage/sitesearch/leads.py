@@ -14,8 +14,8 @@ from forage.store.site_index import PAGE_BITS, Page, SiteIndex
 
 P = {"one": 1.0, "all": 0.7, "bag": 0.7, "path": 0.4, "parent": 0.25, "known": 0.1, "near": 0.3}
 _CONTENTS = re.compile(
-    r"(?i)(?:book|keyword|the|doc|name)[-_]?index|(?:^|/)(?:ix01|contents|toc|sitemap|docs|doclist|pages|modules"
-    r"|directives|quickreference|reference|api|manual|documentation|guides?)(?:\.\w+|/)?$|[-_]index\.\w+$"
+    r"(?i)(?:book|keyword|the|doc|name|api|general|function|concept)[-_]?index|(?:^|/)(?:ix01|contents|toc|sitemap|docs|doclist|pages|modules"
+    r"|directives|quickreference|reference|api|manual|documentation|guides?)(?:\.\w+|/)?$"
 )
 
 

@@ -186,26 +186,15 @@ class SiteIndex:
         query = "SELECT rowid, name, path, body, span FROM pieces WHERE rowid = ?"
         return {row: Piece(*found) for row in rows for found in self._rows(query, row)}
 
-    def pieces_of(self, reading: int) -> list[Piece]:
-        query = "SELECT rowid, name, path, body, span FROM pieces WHERE rowid BETWEEN ? AND ?"
-        return [Piece(*row) for row in self._rows(query, *_rows_of(reading))]
-
     def names(self, leaf: str) -> list[Name]:
         return [Name(*row) for row in self._rows("SELECT * FROM names WHERE leaf = ? LIMIT 2000", leaf)]
 
     def symbols(self, leaf: str) -> list[Symbol]:
         return [Symbol(*row) for row in self._rows("SELECT * FROM symbols WHERE leaf = ? LIMIT 5000", leaf)]
 
-    def vectors(self, rows: Iterable[int] | None = None) -> list[tuple[int, bytes]]:
-        if rows is None:
-            return self._rows("SELECT * FROM vectors")
+    def vectors(self, rows: Iterable[int]) -> list[tuple[int, bytes]]:
         chosen = "SELECT * FROM vectors WHERE piece IN (SELECT value FROM json_each(?))"
         return self._rows(chosen, json.dumps(list(rows)))
-
-    def without_vectors(self) -> list[int]:
-        return [
-            row for (row,) in self._rows("SELECT id FROM pieces_docsize EXCEPT SELECT piece FROM vectors")
-        ]
 
     def add_vectors(self, vectors: Iterable[tuple[int, bytes]]) -> None:
         with self._writing() as db:

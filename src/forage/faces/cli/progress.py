@@ -1,6 +1,7 @@
 """Progress on stderr, for work that is slow enough to wonder about."""
 
 import asyncio
+import re
 import sys
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 _SPINNER_AFTER = 0.4
 # A program that captures stderr pays for each line, so it gets them later.
 _LINES_AFTER = 2.0
+_COUNTS_EVERY = 5.0
 
 
 class Progress:
@@ -21,6 +23,7 @@ class Progress:
     def __init__(self, doing: str) -> None:
         self._text = doing
         self._shown = False
+        self._printed = ("", 0.0)
         self._stopped = False
         self._spinner: Status | None = None
         self._loop = asyncio.get_running_loop()
@@ -45,11 +48,12 @@ class Progress:
     def _show(self) -> None:
         self._shown = True
         if not self._spins:
-            output.note(self._text)
+            doing, now = re.sub(r": [\d,]+ of [\d,]+ \w+$", "", self._text), self._loop.time()
+            if doing != self._printed[0] or now - self._printed[1] > _COUNTS_EVERY:
+                self._printed = doing, now
+                output.note(self._text)
             return
         from forage.faces.cli import terminal
 
-        if self._spinner:
-            terminal.relabel(self._spinner, self._text)
-        else:
-            self._spinner = terminal.spinner(self._text)
+        self._spinner = self._spinner or terminal.spinner(self._text)
+        terminal.relabel(self._spinner, self._text)

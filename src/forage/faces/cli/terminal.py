@@ -4,12 +4,15 @@ import re
 import sys
 from collections.abc import Iterator
 
-from rich.console import Console
+from rich.console import Console, Group
+from rich.progress_bar import ProgressBar
 from rich.status import Status
+from rich.table import Table
 from rich.text import Text
 
 # Past this, styling costs seconds, for text that scrolls by unread.
 _MAX_PAINTED = 300_000
+_BAR_WIDTH = 30
 _URL = (r"https?://[^\s)>\]`]+", "cyan")
 _COMMAND = (r"`[^`\n]+`", "green")
 _STYLES = {
@@ -45,7 +48,14 @@ def spinner(text: str) -> Status:
 
 
 def relabel(status: Status, text: str) -> None:
-    status.update(Text(text, "dim"))
+    """Work that counts, as in "12 of 40 pages", gets a bar."""
+    if not (count := re.search(r": ([\d,]+) of ([\d,]+) \w+$", text)):
+        status.update(Text(text, "dim"))
+        return
+    done, total = (int(number.replace(",", "")) for number in count.groups())
+    row = Table.grid(padding=(0, 1))
+    row.add_row(ProgressBar(total, done, width=_BAR_WIDTH), Text(count[0][2:], "dim"))
+    status.update(Group(Text(text[: count.start()], "dim"), row))
 
 
 def _styled(text: str, look: str) -> Text:
