@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from turbohtml import Element
+from forage.dom import Element
 
 
 class Kind(IntEnum):

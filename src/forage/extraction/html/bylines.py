@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from turbohtml import Element, Node
+from forage.dom import Element, Node
 
 _PROFILES = (
     "a[href*='/user/'], a[href*='/users/'], a[href*='/u/'], a[href*='/member'], a[href*='/profile'],"

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from turbohtml import Element, Node, Text
-
+from forage.dom import Element, Node, Text
 from forage.extraction.html.hints import CONTROL, GUTTER, LINE, class_hints
 
 _ROWS = frozenset({"div", "p", "li", "tr", "pre", "dt", "dd"})

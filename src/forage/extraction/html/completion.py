@@ -3,6 +3,7 @@
 import re
 from itertools import compress
 
+from forage.core.routes import is_route
 from forage.extraction.html import blocks as b
 from forage.extraction.html import hints
 from forage.extraction.html.blocks import Block, Box, Kind, Layout
@@ -146,7 +147,8 @@ def _is_control(block: Block) -> bool:
 
 
 def _leads_within(block: Block) -> bool:
-    return block.styles[0][1].startswith("#") and block.linked >= 0.7 * len(block.text)
+    target = block.styles[0][1]
+    return target[:1] == "#" and not is_route(target[1:]) and block.linked >= 0.7 * len(block.text)
 
 
 def _keep_terms(layout: Layout, keep: list[bool]) -> None:

@@ -1,6 +1,6 @@
 """Before the walk: the words in a drawing become a line of text."""
 
-from turbohtml import Element, Node, Text
+from forage.dom import Element, Node, Text
 
 TAG = "forage-diagram"
 _LABELS = "text, foreignObject"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from forage.extraction.html import blocks as b
-from forage.extraction.html import hints
 from forage.extraction.html.blocks import Block, Box, Kind, Layout
-from forage.extraction.html.names import term_names
+from forage.extraction.html.terms import is_signature, terms_in
+from forage.markdown.names import entry_names
 
 _LEAD = re.compile(r"(--?\w[\w-]*|[$@*]{0,2}[^\W\d][\w.$\[\]-]*)(?:\(\))?(?:[= ]\S+)?:?")
 _AFTER_LEAD = re.compile(r"\??(?: ?[:{]| [-–—<(\[]|, --?\w|$)")
@@ -25,10 +25,6 @@ class Entry(NamedTuple):
     box: Box
     name: str = ""
     """Where the term is only the first words of its block, those words."""
-
-
-def is_signature(block: Block) -> bool:
-    return block.kind == Kind.SIGNATURE or bool(block.box.hints & hints.SIGNATURE)
 
 
 def find_entries(layout: Layout, signatures: list[int], led: list[int]) -> list[Entry]:
@@ -161,7 +157,7 @@ def _is_titled(before: Block, signature: Block) -> bool:
     """Whether the block before a signature is a heading that only repeats its name."""
     if before.kind != Kind.HEADING or is_signature(before):
         return False
-    return any(name in before.text for name in term_names([(signature, True)], ())[0])
+    return any(name in before.text for name in entry_names(terms_in(signature))[0])
 
 
 def _ends(block: Block, is_declaration: bool, level: int, has_own_box: bool) -> bool:

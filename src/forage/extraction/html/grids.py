@@ -2,8 +2,7 @@
 
 import re
 
-from turbohtml import Element, Node, Text
-
+from forage.dom import Element, Node, Text
 from forage.extraction.html.code import is_listing
 from forage.extraction.html.hints import LISTING, POST_BODY, class_hints
 from forage.extraction.html.siblings import elements

@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from turbohtml import Element, Node
-
+from forage.dom import Element, Node
 from forage.extraction.html.siblings import element_before, elements
 from forage.extraction.html.tabs import PANEL
 

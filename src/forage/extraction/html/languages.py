@@ -2,8 +2,7 @@
 
 import re
 
-from turbohtml import Element
-
+from forage.dom import Element
 from forage.extraction.html.siblings import elements
 
 _NAMES = """

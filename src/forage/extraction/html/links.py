@@ -3,6 +3,8 @@
 import re
 from urllib.parse import unquote, urljoin
 
+from forage.core.routes import is_route
+
 _TRACKER = re.compile(
     r"(?:utm_\w+|[fgd]clid|fbclid|gclsrc|[gw]braid|msclkid|yclid|twclid|ttclid|igshid|mc_[ce]id|mkt_tok|_ga|_gl"
     r"|_hs(?:enc|mi)|__hs\w+|hsCtaTracking|ref_src|ref_url|srsltid|spm|scm|vero_\w+|oly_\w+|s_cid|WT\.mc_id"
@@ -24,7 +26,7 @@ class Links:
     """
 
     def __init__(self, url: str = "", base: str = "") -> None:
-        self._page = url.partition("#")[0]
+        self._page, _, self._route = url.partition("#")
         self._base = base or url
         self._known: dict[str, str | None] = {}
         self._seen: dict[str, int] = {}  # The block that last gave each address.
@@ -34,14 +36,16 @@ class Links:
     def fragment(self, target: str) -> str | None:
         """The id that `target` names on this page; None if it leads elsewhere."""
         address, mark, fragment = target.partition("#")
-        return unquote(fragment) if mark and address in ("", self._page) else None
+        return unquote(fragment) if mark and address in ("", self._page) and not is_route(fragment) else None
 
     def absolute(self, target: str) -> str:
         """Empty for a target that is of no use to a reader: a script, inline data, this very page."""
         address = self._resolved(target)
+        fragment = target.strip().partition("#")[2]
+        if address is None and is_route(fragment) and fragment != "!" and fragment != self._route:
+            address = self._page
         if not address:
             return ""
-        fragment = target.strip().partition("#")[2]
         return f"{address}#{_escaped(fragment)}" if fragment and not fragment.startswith(":~:") else address
 
     def _resolved(self, target: str) -> str | None:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from turbohtml import Element
-
 from forage.core.text import printable
+from forage.dom import Element
 from forage.extraction.html.blocks import Block
 
 _OPTION_LINE = re.compile(r"^( *)(--?[^\W_]\S*(?:(?:,? |, +)(?:-\S+|[<\[A-Z][^\sa-z]*|<\S+))*)(.*)", re.M)

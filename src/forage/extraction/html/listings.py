@@ -2,8 +2,7 @@
 
 import re
 
-from turbohtml import Element, Node, Text
-
+from forage.dom import Element, Node, Text
 from forage.extraction.html.hints import GUTTER, class_hints
 from forage.extraction.html.languages import LANGUAGES
 from forage.extraction.html.siblings import element_after, element_before, elements

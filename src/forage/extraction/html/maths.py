@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from turbohtml import Element, Node, Text
+from forage.dom import Element, Node, Text
 
 TAG = "forage-math"
 _SOURCES = "math, script[type^='math/tex'], img.math, img.latex, .math > img, img.formulaInl, img.formulaDsp"

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import turbohtml
-
+from forage import dom
 from forage.core.text import one_line
 
 _DAY = re.compile(r"(\d{4})[-/](\d\d)[-/](\d\d)")
@@ -56,7 +55,7 @@ def person(value: Any) -> str:
     return ", ".join(name for name in names if isinstance(name, str) and "://" not in name)
 
 
-def read_metadata(page: turbohtml.Document) -> Metadata:
+def read_metadata(page: dom.Document) -> Metadata:
     meta: dict[str, str] = {}
     for tag in page.iter_elements("meta"):
         name = tag.attr("property") or tag.attr("name") or tag.attr("itemprop") or tag.attr("http-equiv")

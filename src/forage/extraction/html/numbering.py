@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element
+from forage.dom import Element
 
 _STYLE = re.compile(r"(lower|upper)-?(alpha|latin|roman)")
 _ROMAN = (("c", 100), ("xc", 90), ("l", 50), ("xl", 40), ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))

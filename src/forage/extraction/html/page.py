@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-import turbohtml
-from turbohtml import Element
-
+from forage import dom
+from forage.dom import Element
 from forage.extraction.html import diagrams, hints
 from forage.extraction.html.blocks import Layout
 from forage.extraction.html.grids import tidy_grids
@@ -58,7 +57,7 @@ def text_size(text: str) -> int:
     return len(text) if text.isascii() else len(text) + 2 * sum(character >= "\u2e80" for character in text)
 
 
-def visible_layout(tree: turbohtml.Document, *, reveal: bool = False) -> Layout:
+def visible_layout(tree: dom.Document, *, reveal: bool = False) -> Layout:
     """Changes `tree`. With `reveal`, hidden elements that hold a whole article stay."""
     replace_formulas(tree)
     spell_out(tree)
@@ -116,7 +115,7 @@ def read_page(
     data: bytes | str,
     url: str | None,
     content_type: str | None,
-    inspect: Callable[[turbohtml.Document], None] = lambda tree: None,
+    inspect: Callable[[dom.Document], None] = lambda tree: None,
 ) -> Page:
     """`inspect` sees the tree while it still has its menus, hidden or not."""
     tree = parse(data, content_type)

@@ -1,7 +1,6 @@
 """Before the walk: marking the lines that only lead to the next, previous and parent page."""
 
-from turbohtml import Element, Node
-
+from forage.dom import Element, Node
 from forage.extraction.html.siblings import elements
 
 ROLE = "navigation pager"

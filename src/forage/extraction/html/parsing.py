@@ -3,8 +3,9 @@
 import re
 from contextlib import suppress
 
-import turbohtml
-import turbohtml.detect
+from turbohtml.detect import detect
+
+from forage import dom
 
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|div|span)(\s[^<>]*)?/>")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
@@ -15,13 +16,13 @@ def _label(content_type: str | None) -> str | None:
     """The declared charset. The standard treats an unknown one as none."""
     declared = _CHARSET.search(content_type or "")
     with suppress(LookupError):
-        return declared and turbohtml.parse(b"", encoding=declared[1]).encoding and declared[1]
+        return declared and dom.parse(b"", encoding=declared[1]).encoding and declared[1]
     return None
 
 
-def _tree(data: bytes | str, content_type: str | None) -> turbohtml.Document:
+def _tree(data: bytes | str, content_type: str | None) -> dom.Document:
     # With scripting on, as in a browser, an unclosed tag inside `noscript` cannot swallow the page.
-    return turbohtml.parse(
+    return dom.parse(
         data.removeprefix("\ufeff") if isinstance(data, str) else data,
         encoding=_label(content_type),
         detect_encoding=True,
@@ -31,7 +32,7 @@ def _tree(data: bytes | str, content_type: str | None) -> turbohtml.Document:
     )
 
 
-def parse(data: bytes | str, content_type: str | None = None) -> turbohtml.Document:
+def parse(data: bytes | str, content_type: str | None = None) -> dom.Document:
     """The tree that a browser builds, with the markup inside `noscript` parsed too."""
     if "xhtml" in (content_type or ""):
         # Only in XML does `<script/>` end the script; as HTML it would swallow the page.
@@ -41,7 +42,7 @@ def parse(data: bytes | str, content_type: str | None = None) -> turbohtml.Docum
     for fallback in tree.select("noscript"):
         markup = fallback.text
         fallback.clear()
-        fallback.extend(turbohtml.parse_fragment(markup, positions=False).children)
+        fallback.extend(dom.parse_fragment(markup, positions=False).children)
     return tree
 
 
@@ -50,11 +51,7 @@ def decode_text(data: bytes, content_type: str | None, *, html: bool) -> str:
     if html:
         codec = f"whatwg-{_tree(data, content_type).encoding}"
     elif label := _label(content_type):
-        codec = (
-            f"whatwg-{turbohtml.parse(data[:3], encoding=label).encoding}"  # A byte-order mark outranks it.
-        )
+        codec = f"whatwg-{dom.parse(data[:3], encoding=label).encoding}"  # A byte-order mark outranks it.
     else:
-        codec = (
-            turbohtml.detect.detect(data[:_PRESCAN].replace(b"<", b" ") + data[_PRESCAN:]).codec or "utf-8"
-        )
+        codec = detect(data[:_PRESCAN].replace(b"<", b" ") + data[_PRESCAN:]).codec or "utf-8"
     return data.decode(codec).removeprefix("\ufeff")

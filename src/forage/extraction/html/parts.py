@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import chain
 from urllib.parse import unquote
 
 from forage.core.parts import Part, arranged
@@ -10,10 +11,11 @@ from forage.extraction.html import blocks as b
 from forage.extraction.html import hints
 from forage.extraction.html.anchors import Landing
 from forage.extraction.html.blocks import Block, Box, Kind, Layout
-from forage.extraction.html.entries import Entry, find_entries, is_signature
+from forage.extraction.html.entries import Entry, find_entries
 from forage.extraction.html.listed import listed_entries
-from forage.extraction.html.names import clean, heading_names, line_names, term_names
 from forage.extraction.html.printout import Printout
+from forage.extraction.html.terms import is_signature, terms_in
+from forage.markdown.names import Term, clean, entry_names, heading_names
 
 _TEXT, _HEADING, _CODE, _TABLE = Kind.TEXT, Kind.HEADING, Kind.CODE, Kind.TABLE
 
@@ -100,7 +102,7 @@ class _Mapper:
         if entry.name:
             names, shown_as = (entry.name,), ""
         else:
-            names, shown_as = term_names([(term, is_signature(term)) for term in terms], anchors)
+            names, shown_as = entry_names(chain.from_iterable(map(terms_in, terms)), anchors)
         if terms[0].linked and self._is_pointer(terms[0], first):
             names, shown_as = (), shown_as or ", ".join(names)
         return Part("entry", first, head_end + 1, last, names, anchors, level, shown_as)
@@ -110,7 +112,7 @@ class _Mapper:
             self.layout.blocks[index], self.layout.line_marks.get(index, {})
         ):
             anchors = self._claim(fence + start, fence + body - 1)
-            names, shown_as = line_names(terms)
+            names, shown_as = entry_names(Term(clean(term)) for term in terms)
             yield Part("entry", fence + start, fence + body, fence + end, names, anchors, 0, shown_as)
 
     def _is_pointer(self, term: Block, line: int) -> bool:
@@ -130,7 +132,7 @@ class _Mapper:
         for row in grid.anchored:
             line = last - row.from_end
             if line > top + 1 and (anchors := self._claim(line, line)):
-                names, shown_as = line_names([row.title])
+                names, shown_as = entry_names([Term(clean(row.title))])
                 yield Part("entry", line, line + 1, line, names, anchors, 0, shown_as)
 
     def _posts(self) -> Iterator[Part]:

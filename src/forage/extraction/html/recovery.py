@@ -7,8 +7,7 @@ from contextlib import suppress
 from html import escape
 from typing import Any
 
-from turbohtml import Comment, Element, Node
-
+from forage.dom import Comment, Element, Node
 from forage.extraction.html.flight import flight_html
 from forage.extraction.html.metadata import Metadata, person
 from forage.extraction.html.walk import MARKDOWN_TAG

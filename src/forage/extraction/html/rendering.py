@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 
-from turbohtml import Element, Text
-
 from forage.core.text import printable
+from forage.dom import Element, Text
 from forage.extraction.html import blocks as b
 from forage.extraction.html import hints
 from forage.extraction.html.blocks import Block, Frame, Kind, Layout

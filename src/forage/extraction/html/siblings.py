@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from turbohtml import Element, Node
+from forage.dom import Element, Node
 
 
 def elements(nodes: Iterable[Node], most: int | None = None) -> list[Element]:

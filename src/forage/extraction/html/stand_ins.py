@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from turbohtml import Element, Node, Text
+from forage.dom import Element, Node, Text
 
 _STAND_INS = (
     "[data-cfemail], input[readonly][value], td[data-marker], td svg, td i[class], td span[class*=icon],"

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from turbohtml import Element, Node
-
+from forage.dom import Element, Node
 from forage.extraction.html.code import is_numbering
 from forage.extraction.html.grids import has_listing_of_lines, has_posts
 from forage.extraction.html.hints import GUTTER, class_hints

@@ -3,8 +3,7 @@
 import re
 from itertools import islice
 
-from turbohtml import Element, Node, Text
-
+from forage.dom import Element, Node, Text
 from forage.extraction.html.siblings import element_after, elements
 
 LABEL = "forage-label"

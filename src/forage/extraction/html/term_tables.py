@@ -3,8 +3,7 @@
 import re
 from itertools import takewhile
 
-from turbohtml import Element, Node, Text
-
+from forage.dom import Element, Node, Text
 from forage.extraction.html.siblings import elements
 
 _NAME = r"(?:--?|[$*@.])?[^\W\d][\w.:$/=-]*|\.\.\."

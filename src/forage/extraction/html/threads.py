@@ -5,9 +5,8 @@ from collections import Counter
 from copy import copy
 from dataclasses import dataclass
 
-from turbohtml import Node
-
 from forage.core.text import one_line
+from forage.dom import Node
 from forage.extraction.html import hints
 from forage.extraction.html.blocks import Box, Frame, Layout
 from forage.extraction.html.bylines import FARTHEST, facts, writers_by_box

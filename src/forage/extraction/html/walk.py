@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from turbohtml import Element, Node, Text
-
 from forage.core.errors import ForageError
+from forage.dom import Element, Node, Text
 from forage.extraction.html import blocks as b
 from forage.extraction.html import (
     code,

@@ -1,12 +1,10 @@
 """What a term, a signature or a heading is called: the words that a user would look it up by."""
 
 import re
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from forage.core.text import one_line
-from forage.extraction.html import blocks as b
-from forage.extraction.html.blocks import Block
 
 _LONGEST_NAME = 120
 _LONGEST_READ = 600
@@ -34,6 +32,14 @@ _ALTERNATIVES = re.compile(r", | \| | / ")
 _ONE_WORD = re.compile(r"[^\s,]*\w[^\s,]*")
 
 
+class Term(NamedTuple):
+    """One `clean` line. `lead` is what its markup sets apart as the name, if anything."""
+
+    text: str
+    lead: str = ""
+    is_signature: bool = False
+
+
 def clean(text: str) -> str:
     if not text.isascii():
         text = _ZERO_WIDTH.sub("", text)
@@ -59,25 +65,16 @@ def heading_names(title: str, anchors: Iterable[str] = ()) -> tuple[str, ...]:
     return _distinct([title, *_options(title)], _LONGEST_READ) if _IS_OPTIONS.match(title) else (title,)
 
 
-def term_names(terms: Iterable[tuple[Block, bool]], anchors: Iterable[str]) -> tuple[tuple[str, ...], str]:
-    """The names of an entry whose terms are these (each a signature or not), and its line in an outline."""
-    lines = [
-        (line, lead, is_signature)
-        for block, is_signature in terms
-        for line, lead in ([(clean(block.text), "")] if is_signature else _lines(block))
-    ]
-    return _names(lines, anchors)
+def names_of(term: str) -> tuple[str, ...]:
+    """The names in one line of plain text: `-n`, `--dry-run` for "-n, --dry-run[=<when>]"."""
+    return entry_names([Term(clean(term))])[0]
 
 
-def line_names(terms: Iterable[str]) -> tuple[tuple[str, ...], str]:
-    """As `term_names`, for terms that have no markup."""
-    return _names([(clean(term), "", False) for term in terms], ())
-
-
-def _names(lines: list[tuple[str, str, bool]], anchors: Iterable[str]) -> tuple[tuple[str, ...], str]:
+def entry_names(terms: Iterable[Term], anchors: Collection[str] = ()) -> tuple[tuple[str, ...], str]:
+    """An entry's names, and its line in an outline if that is not simply they."""
     names: list[str] = []
     shown: list[str] = []
-    for line, lead, is_signature in lines:
+    for line, lead, is_signature in terms:
         if _IS_OPTIONS.match(line):
             found = [lead] if _is_short_option(lead, line) else []
             found += _options(line)[len(found) :]
@@ -96,22 +93,6 @@ def _names(lines: list[tuple[str, str, bool]], anchors: Iterable[str]) -> tuple[
 
 def _distinct(names: list[str], longest: int) -> tuple[str, ...]:
     return tuple(name for name in dict.fromkeys(names) if 0 < len(name) <= longest)[:_MOST_NAMES]
-
-
-def _lines(block: Block) -> list[tuple[str, str]]:
-    """Each line of a term, with the word that its markup sets apart as the name."""
-    if len(block.pieces) < 2 or not block.styles:
-        return [(clean(block.text), "")]
-    lines = []
-    pairs = zip(block.pieces, block.styles, strict=True)
-    for is_break, group in groupby(pairs, lambda pair: pair[1][0] & b.BREAK):
-        run = list(group)
-        if not is_break and (text := clean("".join([piece for piece, _ in run]))):
-            marked = next((piece for piece, style in run if style[0] & b.BOLD and piece.strip()), "")
-            if not marked or _IS_OPTIONS.match(text):
-                marked = next((piece for piece, style in run[:1] if style[0] & b.CODE), "")
-            lines.append((text, marked if _ONE_WORD.fullmatch(marked := clean(marked)) else ""))
-    return lines
 
 
 def _is_short_option(lead: str, line: str) -> bool:
@@ -180,7 +161,7 @@ def _plain_names(term: str, lead: str) -> list[str]:
     several = _ALTERNATIVES.split(name)
     if len(several) > 1 and all(map(_ONE_WORD.fullmatch, several)):
         return several
-    if lead and " " in name and name.startswith(lead + " "):
+    if _ONE_WORD.fullmatch(lead) and " " in name and name.startswith(lead + " "):
         return [lead, name]
     alias = re.fullmatch(r" \(([-+]\w)\)", term[len(name) :])
     return [name, alias[1]] if alias else [name]
