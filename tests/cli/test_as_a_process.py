@@ -55,6 +55,17 @@ def test_a_terminal_gets_colour_but_the_same_text(configure, web):
 
 
 @posix
+def test_a_terminal_gets_a_reply_without_the_marks_for_a_model(configure, web):
+    url = web.reply("/p.md", "# Title\n\n" + "A line of text.\n\n" * 200, type="text/markdown")
+    arguments = ("fetch", url, "--max-chars", "1000")
+    assert "<web " in spawn(*arguments).communicate()[0].decode()
+    shown = Terminal(*arguments).read()
+    assert "<web " not in shown and f"\x1b]8;;{url}" in shown
+    assert "A line of text." in shown and "forage read " in shown
+    assert "\x1b" not in Terminal(*arguments, NO_COLOR="1").read()
+
+
+@posix
 def test_slow_work_shows_a_spinner_and_ctrl_c_restores_the_cursor(configure, web):
     url, hung_up = hanging(web, "/[bold]slow")
     terminal = Terminal("fetch", url)

@@ -1,11 +1,19 @@
 import shlex
 import sys
 
+import pytest
+
 from forage.core import Host, Model
 from forage.diagnosis.doctor import check_backends
 from forage.diagnosis.status import status
 from forage.diagnosis.status_text import status_text
 from tests.support.command import brave
+
+
+@pytest.fixture(autouse=True)
+def no_video(configure):
+    """A live check would start the real yt-dlp each time. tests/doctor covers the readers."""
+    configure({"readers.youtube.enabled": False})
 
 
 def states(ran):

@@ -138,7 +138,9 @@ def test_on_off_and_model(user, worker, services):
 
 def test_every_declared_command_is_known_and_a_slip_gets_the_nearest(worker):
     worker.context["logins"] = {"cliproxyapi": "key"}
-    for line in sorted(HOST["commands"].keys() - {"activity", "set", "unset"}):
+    for line in sorted(
+        HOST["commands"].keys() - {"activity", "set", "unset", "sites add", "sites remove", "sites model on"}
+    ):
         with contextlib.suppress(WorkerError):
             worker.web(line)
         assert worker.seen[-1].get("error", {}).get("data", {}).get("kind") != "bad_request", line

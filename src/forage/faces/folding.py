@@ -15,6 +15,7 @@ def folded(report: str, width: int) -> str:
 def _fold(row: str, width: int) -> str:
     columns = [gap.end() for gap in re.finditer(r" {2,}", row) if gap.end() <= width - _LEAST_ROOM]
     start = max(columns, default=0)
+    start += 2 * row.startswith("! ", start)
     first, *words = _WORD.findall(row[start:]) or [""]
     lines = [row[:start] + first]
     for word in words:

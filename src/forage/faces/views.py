@@ -15,6 +15,7 @@ _FENCED = re.compile(r"(?ms)^<web ([0-9a-f]+)>\n(.*?)\n</web \1>$")
 _CALL = re.compile(r"(?:^|(?<=\. ))[^.]*: [\w-]+\(\{.*\}\)$")
 _LABEL = re.compile(r"\[(lines? \d.*)\]")
 _CODE_FENCE = re.compile(r"[ >]*(`{3,}|~{3,})(.*)")
+_VIA = re.compile(r"(?m)^Read via (.+)\.$")
 _SIZE = re.compile(r"Page: ([\d,]+) characters")
 
 
@@ -28,11 +29,15 @@ class Block(NamedTuple):
 
 @dataclass
 class View:
-    """Of a page's `size` characters the reply holds `shown`. `read` numbers the hits that are quoted."""
+    """Of a page's `size` characters the reply holds `shown`. `read` numbers the hits that are quoted.
+
+    `via` names the reader, unless it was the ordinary one.
+    """
 
     blocks: list[Block] = field(default_factory=list)
     size: int = 0
     shown: int = 0
+    via: str = ""
     read: set[int] = field(default_factory=set)
 
 
@@ -59,6 +64,8 @@ def _view(found: Mapping[str, Any]) -> View:
             outline = "\nOutline (" in f"\n{text}"
             kept = "\n".join(filter(None, (_CALL.sub("", line).rstrip() for line in lines)))
             view.blocks += [Block("note", kept)] if kept else []
+            if via := _VIA.search(text):
+                view.via = via[1]
             if size := _SIZE.search(text):
                 view.size = int(size[1].replace(",", ""))
             continue
@@ -121,7 +128,9 @@ def _hits(text: str, sources: Sequence[Mapping[str, Any]], read: set[int]) -> li
     heads: list[re.Match[str]] = []
     for number, source in enumerate(sources, 1):
         name, url = re.escape(source["title"] or source["url"]), re.escape(source["url"])
-        pattern = re.compile(rf"\n\n\[{number}\] {name}(?: \((.*)\))?(?:\n{url})?$", re.M)
+        # The second form is that of a site's search.
+        forms = rf"\[{number}\] {name}(?: \((.*)\))?(?:\n{url})?|{url} \(id \w+\).*"
+        pattern = re.compile(rf"\n\n(?:{forms})$", re.M)
         if not (found := pattern.search(text, heads[-1].end() if heads else 0)):
             break
         heads.append(found)

@@ -52,7 +52,8 @@ def _fitted(text: str, request: Request) -> str:
 
 async def _help(_: Typed) -> str:
     commands = {"": "The settings panel, where pi has an interface", **HOST["commands"]}
-    return "\n".join(f"/web {word:<14}{help}" for word, help in commands.items())
+    width = max(map(len, commands))
+    return "\n".join(f"/web {word:<{width}}  {help}" for word, help in commands.items())
 
 
 async def _overview(typed: Typed) -> str:
@@ -70,6 +71,12 @@ async def _providers(typed: Typed) -> str:
 async def _sources(typed: Typed) -> str:
     call = typed.call
     return await call.offload(sources.listing_text, call.store, call.caller.session)
+
+
+async def _sites(typed: Typed) -> str:
+    from forage.faces.pi_worker import sites
+
+    return await sites.answer(typed, typed.rest)
 
 
 async def _test(typed: Typed) -> str:
@@ -186,6 +193,7 @@ _COMMANDS: dict[str, Callable[[Typed], Awaitable[str]]] = {
     "status": _status,
     "providers": _providers,
     "sources": _sources,
+    "sites": _sites,
     "test": _test,
     "model": _model,
     "set": _set,
@@ -194,6 +202,6 @@ _COMMANDS: dict[str, Callable[[Typed], Awaitable[str]]] = {
     "off": _off,
     "import": _import,
 }
-_WITH_ARGUMENTS = ("model", "test", "import", "set", "unset")
+_WITH_ARGUMENTS = ("model", "test", "import", "set", "unset", "sites")
 _KEY_AND_VALUE = re.compile(r"([^\s=]*)\s*=?\s*(.*)", re.S)
 _PREDECESSORS_WORDS = {"--show": "status", "config": "status", "doctor": "status"}

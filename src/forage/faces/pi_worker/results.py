@@ -22,6 +22,8 @@ def tool_result(outcome: Outcome, arguments: Mapping[str, Any]) -> dict[str, obj
     found = outcome.structured
     parts = views(found)
     notes = [{"text": one_line(note, 200), "tone": "muted"} for note in outcome.notes]
+    if found.get("backend") == "site":
+        notes = []  # They are in its last row.
     whole = blocks(found, parts)
     if str(arguments.get("mode")).lower() == "raw" or arguments.get("raw") is True:
         whole = [Block("text", block.text) if block.kind == "markdown" else block for block in whole]
@@ -37,13 +39,30 @@ def _summary(found: Mapping[str, Any], parts: list[View]) -> list[Row]:
         rows = [_batch_row(part, view) for part, view in zip(found["results"], parts, strict=True)]
         return [*_capped([row for row in rows if "reason" not in row]), *(r for r in rows if "reason" in r)]
     if "sources" not in found:
-        return [_page(found, parts[0])]
+        via = [{"text": one_line(f"Read via {parts[0].via}."), "tone": "muted"}] if parts[0].via else []
+        return [_page(found, parts[0]), *via]
+    if found["backend"] == "site":
+        return _site(found["sources"], parts[0])
     failures = [
         {"text": f"! {f['backend']} ({f['kind']}): {one_line(f['message'], 200)}", "tone": "warning"}
         for f in found.get("failures", ())
     ]
     hits = [_hit(n, source, n in parts[0].read) for n, source in enumerate(found["sources"], 1)]
     return [{"text": found["backend"], "tail": _count(found, parts[0])}, *_capped(failures), *_capped(hits)]
+
+
+def _site(sources: list[Mapping[str, str]], view: View) -> list[Row]:
+    """Its pages share a host, so the end of each address is kept. Our words say how much was searched."""
+    said = next((block.text for block in reversed(view.blocks) if block.kind == "note"), "")
+    pages = [
+        {"text": f"{n}. {one_line(source['title'], 200)}", "tail": one_line(_file_name(source["url"]), 28)}
+        for n, source in enumerate(sources, 1)
+    ]
+    return [*_capped(pages), {"text": one_line(said, 400), "tone": "muted"}]
+
+
+def _file_name(url: str) -> str:
+    return url.partition("#")[0].rstrip("/").rpartition("/")[2] or url
 
 
 def _batch_row(part: Mapping[str, Any], view: View) -> Row:

@@ -55,12 +55,10 @@ def _tail(entry: Entry) -> str:
 
 def _description(entry: Entry) -> str:
     place = one_line(entry.url.partition("://")[2], 200)
-    return " · ".join(
-        filter(None, [entry.kind, _ago(time.time() - entry.time), byte_size(entry.size), place])
-    )
+    return " · ".join(filter(None, [entry.kind, ago(time.time() - entry.time), byte_size(entry.size), place]))
 
 
-def _ago(seconds: float) -> str:
+def ago(seconds: float) -> str:
     for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
         if seconds >= length:
             return f"{seconds // length:.0f} {unit} ago"
