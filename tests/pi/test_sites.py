@@ -34,3 +34,11 @@ def test_a_sites_answer_is_drawn_by_page(worker, site):
     assert details["view"][0][:2] == ["link", "1. Timeouts in asyncio"]
     assert any(kind == "markdown" and GUIDE_CODE in text for kind, text, _ in details["view"])
     assert worker.call("badge")["text"] == "web: searxng (auto)"
+
+
+def test_the_model_is_switched_on_only_once_it_is_there(user, worker, services, web):
+    user.configure(services.config(f"registries.models_url = '{web.url('/hub')}'"))
+    worker.answers["install"] = lambda _: None
+    with pytest.raises(WorkerError, match="Nothing was changed"):
+        worker.web("sites model on")
+    assert "Ranking by meaning is off." in worker.web("sites")

@@ -82,6 +82,8 @@ async def save(dialogue: Dialogue, key: str, typed: str) -> Notice:
         if (needed := await _set_up(dialogue, id)) is None:
             return {"text": f"Nothing was changed: {chooser(call).unusable(id)}", "tone": "warning"}
         changes |= needed
+    if setting is sections.SITE_MODEL and changes[key]:
+        await _get_model(dialogue.strictly())
     await dialogue.write(changes)
     verb = "Reset" if changes[key] is None else "Saved"
     return await _outcome(dialogue, section, setting, f"{verb} {' and '.join(f'`{k}`' for k in changes)}.")
@@ -122,6 +124,16 @@ async def _set_up(dialogue: Dialogue, id: str) -> dict[str, Value | None] | None
     row = rows.row_of(dialogue.call, f"backends.{id}", needed)
     value = _value(dialogue.call, row.key, (await dialogue.ask(replace(row, hint="")) or "").strip())
     return {row.key: value} if value else None
+
+
+async def _get_model(call: Call) -> None:
+    from forage.service.site_keeping import prepare_model
+
+    try:
+        with call.reporting():
+            await prepare_model(call)
+    except ForageError as error:
+        raise ForageError(error.kind, f"Nothing was changed: {error.message}", error.hint) from None
 
 
 async def _outcome(dialogue: Dialogue, section: str, setting: Setting[Value], done: str) -> Notice:
