@@ -85,4 +85,13 @@ CHROMIUM = Program(
     ),
 )
 
-PROGRAMS = (GIT, GH, FFMPEG, FFPROBE, YT_DLP, CLAUDE, CHROMIUM)
+TESSERACT = Program(
+    "tesseract",
+    "the text of scanned PDFs",
+    "sudo apt install tesseract-ocr",
+    "brew install tesseract",
+    "winget install UB-Mannheim.TesseractOCR",
+    commands=("tesseract", r"%ProgramFiles%\Tesseract-OCR\tesseract.exe"),
+)
+
+PROGRAMS = (GIT, GH, FFMPEG, FFPROBE, YT_DLP, CLAUDE, CHROMIUM, TESSERACT)
