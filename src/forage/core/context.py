@@ -100,10 +100,6 @@ class Context(Protocol):
         """Run to the end, whatever the exit code. Cancellation or the deadline ends its process group."""
         ...
 
-    async def run_module(self, module: str, args: Sequence[str], **options: Unpack[RunOptions]) -> Completed:
-        """As `run`, for one of our own modules in a Python that can be killed."""
-        ...
-
     async def render(self, page: Reply | str, *, seconds: float | None = None) -> Rendered:
         """Run the scripts of a fetched page, or of an address, in the installed browser.
 

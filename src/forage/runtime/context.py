@@ -170,11 +170,6 @@ class SectionContext:
             raise program.missing()
         return await self._run(program.name, [path, *args], options)
 
-    async def run_module(self, module: str, args: Sequence[str], **options: Unpack[RunOptions]) -> Completed:
-        return await self._run(
-            self.http.label or "Python", [*processes.module_command(module), *args], options
-        )
-
     async def _run(self, name: str, command: Sequence[str], options: RunOptions) -> Completed:
         env: dict[str, str | None] = {}
         if "reaches" in options:

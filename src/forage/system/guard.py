@@ -25,6 +25,7 @@ class Policy:
     deny_domains: tuple[str, ...] = ()
     proxy: tuple[str, str] | None = field(default=None, repr=False)
     ca_file: str = ""
+    for_public_page: bool = False
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
@@ -110,7 +111,7 @@ class Guard:
     def for_public_pages(self) -> "Guard":
         """Without the user's exemptions, except that behind a fake-IP VPN the whole web is in its range."""
         kept = (n for n in self.policy.allow_private if n[0] in FAKE_IP_RANGE and n[-1] in FAKE_IP_RANGE)
-        return Guard(replace(self.policy, allow_private=tuple(kept)), self._resolver)
+        return Guard(replace(self.policy, allow_private=tuple(kept), for_public_page=True), self._resolver)
 
     @staticmethod
     def _written(host: str) -> tuple[Address, ...]:
@@ -133,6 +134,12 @@ class Guard:
     def _permitted(self, host: str, addresses: Sequence[Address]) -> tuple[Address, ...]:
         private = [address for address in addresses if not is_public(address)]
         opted_in = [a for a in private if any(unwrap(a) in network for network in self.policy.allow_private)]
+        if private and not opted_in and self.policy.for_public_page:
+            raise ForageError(
+                "refused",
+                f"{host} is not a public address, and a public page may not lead to it.",
+                "If it is what you want to read, fetch its address directly.",
+            )
         if private and not opted_in:
             raise _private_error(host, unwrap(private[0]))
         return tuple(address for address in addresses if address in opted_in or address not in private)

@@ -127,6 +127,10 @@ class Site:
         )
         return Reading(document, address, via=f"its Markdown source, {source}")
 
+    def file_of(self, url: str) -> str:
+        """The address of the Markdown behind a page."""
+        return self._file(self._route(url))
+
     @property
     def _uses_hash(self) -> bool:
         return bool(self.settings["routerMode"] != "history")
