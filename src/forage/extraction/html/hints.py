@@ -51,21 +51,18 @@ _PATTERNS = {
 _BITS = (0, *_PATTERNS)
 _ANY = re.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()))
 _CALLOUT_KIND = re.compile(rf"(?<![a-z])({_CALLOUT_KINDS})(?![a-z])")
-_LONGEST_NAME = 60
+_LONGEST_NAME, _LONGEST_NAMES = 60, 2000
 
 
 @lru_cache(maxsize=1 << 14)
 def _name_hints(name: str) -> int:
-    found = _ANY.fullmatch(name)
+    found = len(name) <= _LONGEST_NAME and _ANY.fullmatch(name)
     return _BITS[found.lastindex or 0] if found else 0
 
 
 def class_hints(classes: str) -> int:
-    hints = 0
-    for name in classes.lower().split():
-        if len(name) <= _LONGEST_NAME:
-            hints |= _name_hints(name)
-    return hints
+    # A name has one bit at most.
+    return sum(set(map(_name_hints, classes[:_LONGEST_NAMES].lower().split())))
 
 
 def callout_title(names: str) -> str:

@@ -31,7 +31,6 @@ _BLOCKS = """
     figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li listing main menu nav noscript ol p
     pre section summary table tbody td tfoot th thead tr ul xmp
 """
-_BLOCK_TAGS = frozenset({*_BLOCKS.split(), tabs.LABEL, diagrams.TAG, MARKDOWN_TAG})
 _STYLE_BITS = {
     **dict.fromkeys(("b", "strong"), b.BOLD),
     **dict.fromkeys(("i", "em"), b.ITALIC),
@@ -41,15 +40,28 @@ _STYLE_BITS = {
     "sub": b.SUB,
     maths.TAG: b.VERBATIM,
 }
-_SPECIAL = frozenset({"br", "img", "input", "button", "code"})
-_PLAIN_BOXES = frozenset({"div", "p", "section", "tr", "td", "tbody", "article", "figure", "form"})
+# How the walk treats a tag. The first three open a box: as it is, as a list item, or after a closer look.
+_PLAIN_BOX, _ITEM, _BOX, _SPAN, _LINK, _STYLED, _NAMED, _CODE, _CONTROL = range(9)
+_TAG_KINDS = {
+    **dict.fromkeys((*_BLOCKS.split(), tabs.LABEL, diagrams.TAG, MARKDOWN_TAG), _BOX),
+    **dict.fromkeys(
+        ("div", "p", "section", "tr", "td", "tbody", "figure", "form", "aside", "hr"), _PLAIN_BOX
+    ),
+    **dict.fromkeys(_STYLE_BITS, _STYLED),
+    **dict.fromkeys(("br", "img", "input", "button"), _CONTROL),
+    "li": _ITEM,
+    "span": _SPAN,
+    "a": _LINK,
+    "code": _CODE,
+}
+_ONE_LINE = b.ONE_LINE
+_NOTHING: Iterator[Node] = iter(())
 _CHROME = frozenset({"nav", "navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu"})
 _CALLOUT_TAGS = frozenset({"div", "aside", "section", "details", "blockquote", "p"})
 _CALLOUT_NAMES = ("data-callout-type", "data-callout", "data-type", "data-variant", "class", "aria-label")
 _LONGEST_HEADING = 600
 _LONGEST_CALLOUT = 30
 _FEW_CHILDREN = 16
-_SET_APART = hints.BADGE | hints.CLASSIFIER
 _BREAK: Style = (b.BREAK, "")
 _PERMALINKS = frozenset({"#", "¶", "§", "🔗", "\u200b", "↩", "↩\ufe0e", "↩\ufe0f", "^", "↑", "◆", "\uf0c1"})
 _IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|avif)(?:$|[?#])", re.I)
@@ -75,12 +87,13 @@ class _Walk:
         self.sections = 0  # How many `article` and `main` elements are open.
 
     def run(self) -> Layout:
-        blocks, boxes, anchors = self.layout.blocks, self.layout.boxes, self.layout.anchors
-        pieces, styles, names = self.pieces, self.styles, self.names
-        known: dict[str, int] = {}
+        layout, pieces, styles, names = self.layout, self.pieces, self.styles, self.names
+        blocks, boxes = layout.blocks, layout.boxes
+        flush, class_hints, tag_kinds = self._flush, hints.class_hints, _TAG_KINDS
+        known: dict[str | None, int] = {None: 0}
         box, style = self.root, b.PLAIN
         children: Iterator[Node] = iter(box.element)
-        stack: list[tuple[Iterator[Node], Style, Box | None]] = []
+        stack: list[tuple[Iterator[Node], Style, bool]] = []
         seam = 0  # 1 after an inline element; 2 when another opens with no text between them.
         while True:
             for node in children:
@@ -97,109 +110,109 @@ class _Walk:
                     continue
                 if type(node) is not Element:
                     continue
-                tag = node.tag
-                classes = node.attr("class") or ""
-                hint = 0
-                if classes:
-                    hint = known.get(classes, -1)
-                    if hint < 0:
-                        hint = known[classes] = hints.class_hints(classes)
-                    if hint and _is_decoration(node, hint):
-                        if identity := node.attr("id"):
-                            self._add_mark(identity, node, box)
-                        continue
-                identity = node.attr("id")
-                is_block = tag in _BLOCK_TAGS or ("-" in tag and tag != maths.TAG and _holds_blocks(node))
-                if tag in _SPECIAL:
-                    if tag == "code":
-                        is_block = not pieces and not style[0] and _stands_alone(node)
-                    elif not self._enters(node, tag, box, style):
-                        continue
-                if is_block and style[0] & b.ONE_LINE:
-                    pieces.append(" ")
-                    styles.append(style)
-                    is_block = False
-                if is_block:
-                    if pieces:
-                        self._flush(box)
-                    elif names:
-                        names.clear()
-                    role = node.attr("role") or node.attr("itemprop")
-                    if identity:
-                        classes = f"{classes} {identity}"
-                    inner = Box(node, tag, f"{classes} {role}" if role else classes, hint, box, len(blocks))
-                    if identity and identity not in anchors:
-                        anchors[identity] = len(blocks)
-                        self.layout.anchored[identity] = inner
-                    inner_style: Style | None = style
-                    if hint or role or tag not in _PLAIN_BOXES:
-                        inner_style = self._open(inner, role, style)
-                    elif tag == "article":
-                        self.sections += 1
-                    if inner_style is None:
-                        inner.end = len(blocks)
-                        if inner.end > inner.start:
-                            inner.index = len(boxes)
-                            boxes.append(inner)
-                            if role == pagers.ROLE:
-                                self.layout.pagers.add(inner.start)
-                                inner.hints |= hints.CHROME
-                        continue
-                    stack.append((children, style, inner))
-                    box, style = inner, inner_style
+                tag, classes, identity = node.tag, node.attr("class"), node.attr("id")
+                if classes in known:
+                    hint = known[classes]
                 else:
+                    hint = known[classes] = class_hints(classes or "")
+                if hint and _is_decoration(node, hint):
                     if identity:
                         self._add_mark(identity, node, box)
-                    outer_style = style
-                    if tag == "a":
-                        target = node.attr("href")
-                        if (not target or "#" in target) and (name := node.attr("name")):
+                    continue
+                kind = tag_kinds.get(tag)
+                if kind is None:
+                    kind = _BOX if "-" in tag and _holds_blocks(node) else _NAMED
+                elif kind == _CODE:
+                    kind = _BOX if not pieces and not style[0] and _stands_alone(node) else _STYLED
+                elif kind == _CONTROL:
+                    if not self._enters(node, tag, box, style):
+                        continue
+                    kind = _NAMED
+                if kind <= _BOX:
+                    if not style[0] & _ONE_LINE:
+                        if pieces:
+                            flush(box)
+                        elif names:
+                            names.clear()
+                        role = node.attr("role") or node.attr("itemprop")
+                        box = Box(node, tag, classes or "", hint, box, len(blocks))
+                        if identity:
+                            box.names += " " + identity
+                            if identity not in layout.anchors:
+                                layout.anchors[identity] = box.start
+                                layout.anchored[identity] = box
+                        if role:
+                            box.names += " " + role
+                        stack.append((children, style, True))
+                        if kind == _BOX or hint or role:
+                            inner_style = self._open(box, role, style)
+                            if inner_style is None:
+                                children = _NOTHING
+                                break
+                            style = inner_style
+                        elif kind == _ITEM:
+                            _open_item(box)
+                        children = iter(node)
+                        break
+                    pieces.append(" ")
+                    styles.append(style)
+                    kind = _STYLED if tag == "code" else _NAMED
+                if identity:
+                    self._add_mark(identity, node, box)
+                outer_style = style
+                if kind == _LINK:
+                    target = node.attr("href")
+                    if not target or "#" in target:
+                        if name := node.attr("name"):
                             self._add_mark(name, node, box)
-                        if target:
-                            if "#" in target and node.text.strip() in _PERMALINKS:
-                                continue
-                            # A link on part of a code span would cut the code in pieces.
-                            if not style[0] & b.CODE or _fills_parent(node):
-                                style = (style[0], target)
-                    elif tag in _STYLE_BITS:
-                        style = (style[0] | _STYLE_BITS[tag], style[1])
-                    elif not classes and tag != "span":
-                        classes = tag
-                    if classes:
-                        names.append(classes)
-                    if hint & hints.STRUCK:
-                        style = (style[0] | b.STRUCK, style[1])
-                    if hint & _SET_APART and pieces:
-                        # Docutils leaves the colon before a term's type to the style sheet.
-                        has_colon = hint & hints.BADGE or "".join(pieces[-3:]).rstrip().endswith(":")
-                        pieces.append(" " if has_colon else ": ")
-                        styles.append((outer_style[0] & b.CODE, ""))
-                    if seam:
-                        seam = 2
-                    stack.append((children, outer_style, None))
+                        if target and node.text.strip() in _PERMALINKS:
+                            continue
+                    # A link on part of a code span would cut the code in pieces.
+                    if target and (not style[0] & b.CODE or _fills_parent(node)):
+                        style = (style[0], target)
+                elif kind == _STYLED:
+                    style = (style[0] | _STYLE_BITS[tag], style[1])
+                elif kind == _NAMED and not classes:
+                    classes = tag
+                if classes:
+                    names.append(classes)
+                if hint:
+                    style = self._hinted(hint, outer_style, style)
+                if seam:
+                    seam = 2
+                stack.append((children, outer_style, False))
                 children = iter(node)
                 break
             else:
                 if not stack:
                     break
-                children, style, closed = stack.pop()
-                if closed is None:
+                children, style, is_box = stack.pop()
+                if not is_box:
                     seam = 1
                     continue
                 if pieces:
-                    self._flush(box)
-                if closed.hints or closed is self.titled or closed.tag == "article":
-                    self._close(closed)
-                closed.end = len(blocks)
-                if closed.end > closed.start:
-                    closed.index = len(boxes)
-                    boxes.append(closed)
-                box = closed.parent or self.root
+                    flush(box)
+                if box.hints or box is self.titled or box.tag == "article":
+                    self._close(box)
+                end = len(blocks)
+                if end > box.start:
+                    box.end, box.index = end, len(boxes)
+                    boxes.append(box)
+                box = box.parent or box
         if pieces:
-            self._flush(box)
+            flush(box)
         box.end, box.index = len(blocks), len(boxes)
         boxes.append(box)
-        return self.layout
+        return layout
+
+    def _hinted(self, hint: int, outer: Style, style: Style) -> Style:
+        """What a style sheet does to an inline element, as far as its class tells."""
+        if hint & (hints.BADGE | hints.CLASSIFIER) and self.pieces:
+            # Docutils leaves the colon before a term's type to the style sheet.
+            has_colon = hint & hints.BADGE or "".join(self.pieces[-3:]).rstrip().endswith(":")
+            self.pieces.append(" " if has_colon else ": ")
+            self.styles.append((outer[0] & b.CODE, ""))
+        return (style[0] | b.STRUCK, style[1]) if hint & hints.STRUCK else style
 
     def _add_mark(self, name: str, node: Element, box: Box) -> None:
         """An anchor on an inline element."""
@@ -214,21 +227,31 @@ class _Walk:
             anchors[name] -= 1
 
     def _flush(self, box: Box) -> None:
-        pieces, styles = self.pieces[:], self.styles[:]
-        text = " ".join("".join(pieces).split())
+        pieces, styles, names = self.pieces.copy(), self.styles.copy(), self.names
+        self.pieces.clear()
+        self.styles.clear()
+        text = "".join(pieces).strip()
+        if "  " in text or not text.isprintable():
+            text = " ".join(text.split())
         blocks = self.layout.blocks
         if text and text != "\u200b":
-            if len(pieces) == 1:
-                linked = len(text) if styles[0][1] else 0
-            else:
-                linked = sum([len(p.strip()) for p, style in zip(pieces, styles, strict=True) if style[1]])
-            blocks.append(
-                Block(self.kind, text, box, pieces, styles, linked, " ".join(self.names[:3]), self.level)
-            )
+            linked = 0
+            if len(pieces) > 1:
+                for at, style in enumerate(styles):
+                    if style[1]:
+                        linked += len(pieces[at].strip())
+            elif styles[0][1]:
+                linked = len(text)
+            first_names = " ".join(names[:3]) if names else ""
+            blocks.append(Block(self.kind, text, box, pieces, styles, linked, first_names, self.level))
             if self.marks and box.tag not in ("li", "td"):
                 # An anchor after the last word was written before the next title, in a paragraph left open.
-                words_end = next(n for n in range(len(pieces), 0, -1) if pieces[n - 1].strip())
-                self.layout.anchors.update((name, len(blocks)) for name, at in self.marks if at >= words_end)
+                words_end = len(pieces)
+                while not pieces[words_end - 1].strip():
+                    words_end -= 1
+                for name, at in self.marks:
+                    if at >= words_end:
+                        self.layout.anchors[name] = len(blocks)
             if len(blocks) > MOST_BLOCKS:
                 raise ForageError(
                     "too_large",
@@ -237,10 +260,10 @@ class _Walk:
                 )
         elif any(style[0] & b.IMAGE for style in styles):
             self.layout.figures.append((len(blocks), Block(Kind.TEXT, "", box, pieces, styles)))
-        self.pieces.clear()
-        self.styles.clear()
-        self.names.clear()
-        self.marks.clear()
+        if names:
+            names.clear()
+        if self.marks:
+            self.marks.clear()
 
     def _enters(self, node: Element, tag: str, box: Box, style: Style) -> bool:
         """Deals with a break, an image or a control. True if its children are to be read."""
@@ -288,10 +311,10 @@ class _Walk:
         """Gives the style of the box's children, or None when the box has been read whole."""
         node, tag = box.element, box.tag
         parent = box.parent or self.root
+        if role == pagers.ROLE:
+            box.hints |= hints.CHROME | hints.PAGER
         if tag == "li":
-            box.frame = Frame(box.frame, _marker(node, parent))
-            box.frame.restarts = parent.tag == "ol" and parent.item is None
-            parent.item = box.frame
+            _open_item(box)
         elif tag in ("ul", "ol"):
             if parent.tag in ("ul", "ol"):  # Browsers indent it under the item before.
                 box.frame = parent.item or box.frame
@@ -329,8 +352,6 @@ class _Walk:
             tag in ("nav", "dialog") or role in _CHROME or (tag in ("header", "footer") and not self.sections)
         ):
             box.hints |= hints.CHROME
-        elif role == pagers.ROLE:
-            box.hints |= hints.CHROME | hints.PAGER
         elif role == "text":
             box.hints |= hints.POST_BODY
         elif role in ("doc-endnotes", "doc-footnote"):
@@ -463,9 +484,17 @@ def _stands_alone(element: Element) -> bool:
     return after is None or not after.text.strip()
 
 
-def _marker(item: Element, parent: Box) -> str:
-    if parent.tag != "ol":
-        return "- "
+def _open_item(item: Box) -> None:
+    parent = item.parent or item
+    if parent.tag == "ol":
+        item.frame = Frame(item.frame, _next_number(item.element, parent))
+        item.frame.restarts = parent.item is None
+    else:
+        item.frame = Frame(item.frame, "- ")
+    parent.item = item.frame
+
+
+def _next_number(item: Element, parent: Box) -> str:
     if value := _NUMBER.match(item.attr("value") or ""):
         parent.count = max(0, int(value[0]))
     number = parent.count
