@@ -22,7 +22,7 @@ def convert(
     mode: Literal["main", "full"] = "main",
 ) -> Document:
     """A page as Markdown. A bot wall or an empty script shell is a `blocked` error."""
-    page = read_page(data, url, content_type)
+    page = read_page(data, url, content_type, whole=mode != "main")
     return to_document(page, choose(page) if mode == "main" else None)
 
 

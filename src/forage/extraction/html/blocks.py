@@ -101,3 +101,4 @@ class Layout:
     definitions: list[Box] = field(default_factory=list)
     line_marks: dict[int, dict[str, int]] = field(default_factory=dict)
     pagers: set[int] = field(default_factory=set)
+    is_abridged: bool = False

@@ -45,8 +45,12 @@ _COLLAPSIBLE = re.compile(
     re.I,
 )
 _OPENERS = "[aria-controls], [data-target], [data-bs-target]"
-_HIDING_RULE = re.compile(
-    r"display: ?none|visibility: ?hidden|font-size: ?0[;}p]|left: ?-\d{4}|opacity: ?0[;}]"
+# One search for each is faster than one for all.
+_HIDING_RULES = tuple(
+    map(
+        re.compile,
+        ("display: ?none", "visibility: ?hidden", "font-size: ?0[;}p]", r"left: ?-\d{4}", "opacity: ?0[;}]"),
+    )
 )
 _NAME = r"[.#][A-Za-z_][\w-]{0,60}+"
 _SIMPLE_SELECTOR = re.compile(rf"(?:(?:pre|code|{_NAME}) )?(?:[a-z]+\d?)?(?:{_NAME}){{0,2}}({_NAME})")
@@ -97,10 +101,10 @@ def _background(element: Element, canvas: str) -> str:
 def _hiding_selectors(css: str) -> Iterator[tuple[str, str]]:
     """Plain class and id selectors that the page's own style sheets hide at every screen size."""
     depth = position = 0
-    for rule in _HIDING_RULE.finditer(css):
-        depth += css.count("{", position, rule.start()) - css.count("}", position, rule.start())
-        opening = css.rfind("{", position, rule.start())
-        if depth == 1 and opening >= 0 and css[rule.start() - 1] != "-":
+    for start in sorted(found.start() for rule in _HIDING_RULES for found in rule.finditer(css)):
+        depth += css.count("{", position, start) - css.count("}", position, start)
+        opening = css.rfind("{", position, start)
+        if depth == 1 and opening >= 0 and css[start - 1] != "-":
             selectors = css[max(css.rfind("}", position, opening) + 1, position) : opening].rpartition("*/")[
                 2
             ]
@@ -109,7 +113,7 @@ def _hiding_selectors(css: str) -> Iterator[tuple[str, str]]:
                 for selector in selectors.split(","):
                     if simple := _SIMPLE_SELECTOR.fullmatch(selector.strip()):
                         yield simple[0], simple[1]
-        position = rule.start()
+        position = start
 
 
 def _holds_the_page(element: Element, page: Node) -> bool:

@@ -2,21 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from forage import dom
 from forage.dom import Element
-from forage.extraction.html import diagrams, hints
+from forage.extraction.html import diagrams, hints, shells
 from forage.extraction.html.blocks import Layout
 from forage.extraction.html.grids import tidy_grids
 from forage.extraction.html.hidden import drop_hidden, hidden_by_style_sheets
 from forage.extraction.html.links import Links
 from forage.extraction.html.listings import tidy_listings
 from forage.extraction.html.maths import replace_formulas
+from forage.extraction.html.menus import abridge_menus
 from forage.extraction.html.metadata import Metadata, read_metadata
 from forage.extraction.html.pagers import mark_pagers
 from forage.extraction.html.parsing import parse
 from forage.extraction.html.recovery import place_streamed, shipped_html, state_holders
-from forage.extraction.html.shells import NEEDS_SCRIPTS, is_shell, shell_error
 from forage.extraction.html.stand_ins import spell_out
 from forage.extraction.html.tabs import label_panels
 from forage.extraction.html.walk import walk
@@ -57,8 +58,11 @@ def text_size(text: str) -> int:
     return len(text) if text.isascii() else len(text) + 2 * sum(character >= "\u2e80" for character in text)
 
 
-def visible_layout(tree: dom.Document, *, reveal: bool = False) -> Layout:
-    """Changes `tree`. With `reveal`, hidden elements that hold a whole article stay."""
+def visible_layout(tree: dom.Document, *, reveal: bool = False, abridge: bool = False) -> Layout:
+    """Changes `tree`. With `reveal`, hidden elements that hold a whole article stay.
+
+    With `abridge`, long menus are cut short.
+    """
     replace_formulas(tree)
     spell_out(tree)
     unseen = hidden_by_style_sheets(tree)
@@ -72,18 +76,21 @@ def visible_layout(tree: dom.Document, *, reveal: bool = False) -> Layout:
         if _is_notice(fallback):
             fallback.extract()
     label_panels(tree)
+    is_abridged = abridge and abridge_menus(tree)
     drop_hidden(tree, unseen, canvas, reveal=reveal)
     for drawing in drawings:
         diagrams.spell_labels(drawing)
     tidy_grids(tree)
     mark_pagers(tree)
-    return walk(tree.select_one("body") or Element("body"))
+    layout = walk(tree.select_one("body") or Element("body"))
+    layout.is_abridged = is_abridged
+    return layout
 
 
 def _is_notice(fallback: Element) -> bool:
     text = fallback.text.strip()
     if len(text) >= _SHORT_NOTICE:
-        return len(text) < _LONG_NOTICE and NEEDS_SCRIPTS.search(text) is not None
+        return len(text) < _LONG_NOTICE and shells.NEEDS_SCRIPTS.search(text) is not None
     return bool(text) and ("script" in text.lower() or not fallback.select_one("p, pre"))
 
 
@@ -116,8 +123,13 @@ def read_page(
     url: str | None,
     content_type: str | None,
     inspect: Callable[[dom.Document], None] = lambda tree: None,
+    *,
+    whole: bool = False,
 ) -> Page:
-    """`inspect` sees the tree while it still has its menus, hidden or not."""
+    """`inspect` sees the tree while it still has its menus, hidden or not.
+
+    Unless it is wanted `whole`, a page that has text of its own loses most of its menus.
+    """
     tree = parse(data, content_type)
     if wall := wall_name(tree):
         raise wall_error(wall)
@@ -131,11 +143,13 @@ def read_page(
     inspect(tree)
     scripts, holders = list(tree.iter_elements("script")), state_holders(tree)
     asks = any("javascript" in notice.text.lower() for notice in tree.iter_elements("noscript"))
-    layout = visible_layout(tree)
+    layout = visible_layout(tree, abridge=not whole)
     chrome = _chrome(layout)
     size = own_size(layout, chrome, _THIN)
     if size >= _THIN:
-        return Page(layout, chrome, metadata, url, base)
+        return Page(layout, chrome, metadata, url, base, shells.gaps(tree, layout, chrome, scripts))
+    if layout.is_abridged:
+        return read_page(data, url, content_type, whole=True)
 
     def other_versions() -> Iterator[tuple[Layout, str]]:
         for html in filter(None, shipped_html(holders, scripts, metadata)):
@@ -143,12 +157,11 @@ def read_page(
         if size < _BARE:
             yield visible_layout(parse(data, content_type), reveal=True), _REVEALED
 
-    scripted = any("json" not in (script.attr("type") or "") for script in scripts)
-    for version, note in other_versions() if scripts else ():
+    for version, note in other_versions() if scripts and not shells.shows_a_source(tree, scripts) else ():
         landmarks = _chrome(version)
         if own_size(version, landmarks, 4 * _THIN) > 2 * size + 40:
             return Page(version, landmarks, metadata, url, base, (note,))
     own = [block for block, in_chrome in zip(layout.blocks, chrome, strict=True) if not in_chrome]
-    if is_shell(tree, layout, own, scripted=scripted, asks=asks, summary=metadata.description):
-        raise shell_error()
-    return Page(layout, chrome, metadata, url, base)
+    source = partial(parse, data, content_type)
+    shells.check(tree, layout, own, source, scripts=scripts, asks=asks, summary=metadata.description)
+    return Page(layout, chrome, metadata, url, base, shells.gaps(tree, layout, chrome, scripts))
