@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from forage.config import sections
 from forage.core import ForageError, Image, Mode, NotModified, Reader, Reading, Snapshot, Target, one_line
+from forage.core.redaction import SHORTEST_IN_CONTENT
 from forage.core.routes import anchor_in, is_route
 from forage.core.text import counted
 from forage.extraction import archives
@@ -203,7 +204,10 @@ def _still_good(call: Call, latest: Latest, target: Target) -> bool:
 
 
 def _keep(call: Call, target: Target, variant: str, reading: Reading, latest: Latest | None) -> Obtained:
-    document = replace(reading.document, notes=tuple(map(call.redact, reading.document.notes)))
+    # A private site may show the token that it was sent.
+    markdown = call.redactor.text(reading.document.markdown, SHORTEST_IN_CONTENT)
+    notes = tuple(map(call.redact, reading.document.notes))
+    document = replace(reading.document, markdown=markdown, notes=notes)
     try:
         snapshot = call.store.save(
             target.url, variant, replace(reading, document=document), session=call.caller.session
