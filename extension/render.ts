@@ -34,6 +34,8 @@ interface Clock {
 
 const COLLAPSED_LINES = 6;
 const SHORTEST_TITLE = 8;
+/** A failure is thrown, and so has no view. Its last sentence may spell a call for the model. */
+const CALL = /(?<=\. )[^.\n]*: [\w-]+\(\{.*\}\)$/gm;
 
 /** Draws lines that never exceed the width, which pi treats as a fatal error. */
 export function lines(draw: (width: number) => string[]): Component {
@@ -123,7 +125,7 @@ export function renderers(definition: Definition): ToolRenderers {
       const { summary, view } = (result.details ?? {}) as Details;
       const whole = expanded || context.isError;
       const body = (width: number) => {
-        if (context.isError) return wrapped(text, "error", theme, width);
+        if (context.isError) return wrapped(text.replace(CALL, ""), "error", theme, width);
         if (expanded && view) return drawBlocks(view, theme, width);
         if (!expanded && summary) return summary.flatMap((row) => drawRow(row, theme, width));
         return wrapped(text, "toolOutput", theme, width).slice(0, expanded ? undefined : COLLAPSED_LINES);

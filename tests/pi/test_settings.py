@@ -22,7 +22,8 @@ def test_every_setting_has_a_row_of_its_own_and_what_is_set_comes_first(user, wo
     assert {row["key"] for row in rows[:2]} == {"readers.pdf.max_pages", "hosts.docs.example.com.cookie"}
     assert {row["key"] for row in rows} >= {dotted(section, setting.name) for section, setting in SCHEMA}
     assert len({row["label"] for row in rows}) == len(rows)
-    assert "0123456789" not in json.dumps(rows)
+    status = worker.web("status")
+    assert "hosts.docs.example.com.cookie" in status and "0123456789" not in json.dumps(rows) + status
 
 
 def test_set_takes_values_as_people_type_them(user, worker):
@@ -34,7 +35,7 @@ def test_set_takes_values_as_people_type_them(user, worker):
         ("set search.order bing, duckduckgo", "search", "order", ["bing", "duckduckgo"]),
         ('set fetch.remote_readers ["exa", "jina"]', "fetch", "remote_readers", ["exa", "jina"]),
         ("set fetch.remote_readers []", "fetch", "remote_readers", []),
-        (r'set network.ca_file "D:\temp\two  spaces.pem"', "network", "ca_file", r"D:\temp\two  spaces.pem"),
+        (r'set sites.model_dir "D:\temp\two  spaces"', "sites", "model_dir", r"D:\temp\two  spaces"),
     ]:
         assert worker.web(line) == f"Saved `{table}.{name}`."
         assert saved(user)[table][name] == value
@@ -66,6 +67,20 @@ def test_a_change_that_would_leave_search_without_a_backend_is_not_half_made(use
         worker.answers["question"] = lambda question: question["kind"] == "secret" and "a-key"
         assert worker.web(f"set {line}").endswith("and `backends.brave.api_key`.")
         assert worker.call("badge")["tone"] == "dim"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "store.dir CONFIG/below",
+        "network.ca_file absent.pem",
+        "programs.git absent",
+        "backends.exa.api_key $UNSET",
+    ],
+)
+def test_a_value_that_cannot_work_is_saved_with_a_warning(user, worker, line):
+    said = worker.web(f"set {line}".replace("CONFIG", str(user.config)))
+    assert said.startswith(f"Saved, but `{line.split()[0]}` ")
 
 
 def test_a_key_that_auto_will_not_use_says_so_and_can_join_the_order(user, worker):

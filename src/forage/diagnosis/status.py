@@ -8,12 +8,11 @@ from typing import Any
 
 from forage import backends
 from forage.config import sections
+from forage.config.files import expanded
 from forage.config.importing.predecessors import find_files
 from forage.config.layers import Config
 from forage.config.salvage import mistakes_in
-from forage.config.schema import dotted
 from forage.config.secrets import variable_in
-from forage.config.values import shown
 from forage.core import ForageError, Secret
 from forage.core.programs import PROGRAMS
 from forage.core.version import VERSION
@@ -135,10 +134,9 @@ def backend_states(call: Call) -> list[BackendState]:
 
 
 def _credentials(call: Call) -> Iterator[Credential]:
-    for section, setting in call.config.schema:
-        if isinstance(setting, Secret) and (value := call.config.get(section, setting)):
-            origin = call.config.origin(section, setting) or ""
-            yield Credential(dotted(section, setting.name), str(shown(setting, value, origin)), origin)
+    for entry in call.config.entries():
+        if isinstance(entry.setting, Secret) and entry.value:
+            yield Credential(entry.key, str(entry.value), entry.origin or "")
     served = {provider for backend in backends.catalog().values() for provider in backend.providers}
     for provider, login in sorted(call.caller.host.logins.items()):
         if provider in served:
@@ -194,14 +192,25 @@ def _warnings(call: Call, states: Sequence[BackendState], programs: Sequence[Pro
     if "auto" in named and not any(state.automatic for state in states):
         yield "No backend in `search.order` is set up, so every search fails."
     yield from _unset_variables(config)
+    yield from _bad_paths(call)
     for program in programs:
         if not program.path and config.get("programs", sections.PROGRAM_PATHS[program.name]):
             yield f"`programs.{program.name}` does not name a program that can be run."
 
 
+def _bad_paths(call: Call) -> Iterator[str]:
+    if call.config.get("store", sections.STORE_DIR):
+        there = next(filter(os.path.exists, (call.store.root, *call.store.root.parents)), call.store.root)
+        if not (there.is_dir() and os.access(there, os.W_OK)):
+            yield f"`store.dir` cannot be used: {there} is not a folder that can be written."
+    ca_file = call.config.get("network", sections.CA_FILE)
+    if ca_file and not os.path.isfile(expanded(ca_file)):  # noqa: PTH113  It never raises.
+        yield "`network.ca_file` does not name a file."
+
+
 def _unset_variables(config: Config) -> Iterator[str]:
-    for section, setting in config.schema:
-        if isinstance(setting, Secret) and config.origin(section, setting) not in setting.env:
-            variable = variable_in(config.get(section, setting))
+    for entry in config.entries():
+        if isinstance(entry.setting, Secret) and entry.origin not in entry.setting.env:
+            variable = variable_in(str(config.get(*config.schema.find(entry.key))))
             if variable and not config.env.get(variable, "").strip():
-                yield f"`{dotted(section, setting.name)}` names a variable that is not set."
+                yield f"`{entry.key}` names a variable that is not set."

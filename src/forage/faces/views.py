@@ -15,7 +15,6 @@ _FENCED = re.compile(r"(?ms)^<web ([0-9a-f]+)>\n(.*?)\n</web \1>$")
 _CALL = re.compile(r"(?:^|(?<=\. ))[^.]*: [\w-]+\(\{.*\}\)$")
 _LABEL = re.compile(r"\[(lines? \d.*)\]")
 _CODE_FENCE = re.compile(r"[ >]*(`{3,}|~{3,})(.*)")
-_VIA = re.compile(r"(?m)^Read via (.+)\.$")
 _SIZE = re.compile(r"Page: ([\d,]+) characters")
 
 
@@ -31,13 +30,13 @@ class Block(NamedTuple):
 class View:
     """Of a page's `size` characters the reply holds `shown`. `read` numbers the hits that are quoted.
 
-    `via` names the reader, unless it was the ordinary one.
+    `notes` are what we said of a page, such as who read it or that a section was not found.
     """
 
     blocks: list[Block] = field(default_factory=list)
     size: int = 0
     shown: int = 0
-    via: str = ""
+    notes: list[str] = field(default_factory=list)
     read: set[int] = field(default_factory=set)
 
 
@@ -56,6 +55,10 @@ def blocks(found: Mapping[str, Any], parts: Sequence[View]) -> list[Block]:
     return joined
 
 
+def as_text(given: Sequence[Block]) -> list[Block]:
+    return [Block("text", block.text) if block.kind == "markdown" else block for block in given]
+
+
 def _view(found: Mapping[str, Any]) -> View:
     view, outline, body = View(), False, 0
     for fenced, text in _pieces(found["text"]):
@@ -64,10 +67,9 @@ def _view(found: Mapping[str, Any]) -> View:
             outline = "\nOutline (" in f"\n{text}"
             kept = "\n".join(filter(None, (_CALL.sub("", line).rstrip() for line in lines)))
             view.blocks += [Block("note", kept)] if kept else []
-            if via := _VIA.search(text):
-                view.via = via[1]
             if size := _SIZE.search(text):
                 view.size = int(size[1].replace(",", ""))
+                view.notes = [line for line in text[: size.start()].split("\n")[:-1] if line]
             continue
         view.shown += len(text)
         if outline:
@@ -79,6 +81,9 @@ def _view(found: Mapping[str, Any]) -> View:
             has_head = bool(re.match(r"\w+://\S+$|/|[A-Za-z]:\\", head.partition("\n")[0]))
             view.blocks += [*_source(head), *_passages(rest)] if has_head else _passages(text)
             body += len(rest if has_head else text)
+    # What has no title is source code, data or plain text, which Markdown's rules would damage.
+    if found.get("title") == "":
+        view.blocks = as_text(view.blocks)
     # Address and outline count as shown, but must not make a part pass for the whole.
     if view.shown >= view.size:
         view.shown = view.size if body >= view.size - 2 else body

@@ -6,7 +6,7 @@ from typing import Any
 
 from forage.core import one_line
 from forage.core.text import counted
-from forage.faces.views import Block, View, blocks, views
+from forage.faces.views import View, as_text, blocks, views
 from forage.tools import Outcome
 
 SUMMARY_ROWS = 5
@@ -21,12 +21,12 @@ def tool_result(outcome: Outcome, arguments: Mapping[str, Any]) -> dict[str, obj
     ]
     found = outcome.structured
     parts = views(found)
-    notes = [{"text": one_line(note, 200), "tone": "muted"} for note in outcome.notes]
-    if found.get("backend") == "site":
-        notes = []  # They are in its last row.
+    # A site's notes are in its last row.
+    said = () if found.get("backend") == "site" or "results" in found else parts[0].notes or outcome.notes
+    notes = [{"text": one_line(note, 200), "tone": "muted"} for note in said]
     whole = blocks(found, parts)
     if str(arguments.get("mode")).lower() == "raw" or arguments.get("raw") is True:
-        whole = [Block("text", block.text) if block.kind == "markdown" else block for block in whole]
+        whole = as_text(whole)
     return {
         "content": [{"type": "text", "text": outcome.text}, *images],
         "structuredContent": found,
@@ -39,8 +39,7 @@ def _summary(found: Mapping[str, Any], parts: list[View]) -> list[Row]:
         rows = [_batch_row(part, view) for part, view in zip(found["results"], parts, strict=True)]
         return [*_capped([row for row in rows if "reason" not in row]), *(r for r in rows if "reason" in r)]
     if "sources" not in found:
-        via = [{"text": one_line(f"Read via {parts[0].via}."), "tone": "muted"}] if parts[0].via else []
-        return [_page(found, parts[0]), *via]
+        return [_page(found, parts[0])]
     if found["backend"] == "site":
         return _site(found["sources"], parts[0])
     failures = [

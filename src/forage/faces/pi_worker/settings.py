@@ -12,6 +12,7 @@ from forage.config.values import clean
 from forage.config.writing import replace_lines, set_values
 from forage.core import ForageError, Setting, one_line, remedies
 from forage.core.settings import Value
+from forage.diagnosis.status import status
 from forage.faces.pi_worker import rows
 from forage.faces.pi_worker.protocol import Request
 from forage.faces.pi_worker.rows import Row
@@ -141,6 +142,11 @@ async def _outcome(dialogue: Dialogue, section: str, setting: Setting[Value], do
     if clash := rows.overridden(call, dotted(section, setting.name)):
         return {"text": f"Saved, but {clash}", "tone": "warning"}
     group, _, id = section.partition(".")
+    if group != "search":
+        named_first = f"`{dotted(section, setting.name)}` "
+        warnings = (await call.offload(status, call)).warnings
+        if warning := next((text for text in warnings if text.startswith(named_first)), None):
+            return {"text": f"Saved, but {warning}", "tone": "warning"}
     choices = chooser(call)
     named = [name for name in call.config.get("search", sections.SEARCH_BACKEND).split(",") if name != "auto"]
     if group in ("search", "backends") and (unset := [name for name in named if not choices.candidate(name)]):
@@ -151,8 +157,6 @@ async def _outcome(dialogue: Dialogue, section: str, setting: Setting[Value], do
     chain = [found.id for found in choices.auto()]
     if not call.config.get(section, setting) or id in (named or chain):
         return {"text": done, "tone": "success"}
-    if not choices.candidate(id):
-        return {"text": f"{done} It names a variable that is not set.", "tone": "warning"}
     if named:
         remedy = remedies.command("set", "search.backend", "auto" if id in chain else id)
         problem = f"Search is set to {', '.join(named)}, so {id} is not used; {remedy} changes that."
