@@ -116,7 +116,7 @@ def test_settings_panel_status_and_login(tui, services):
         assert "config   ~/.config/forage/config.toml" in screen
         assert services.asked("/") == []
         terminal.submit("/web providers")
-        terminal.wait(r"\n   bocha {5,}Set BOCHA_API_KEY.*\n {12,}\S")
+        terminal.wait(r"\n   gemini {5,}Set it with `/web set backends.gemini.api_key`.*\n {12,}\S")
 
         terminal.submit("Hello")
         terminal.wait(r"Done\.")

@@ -10,7 +10,7 @@ from forage.config.layers import Config
 from forage.config.schema import spelled, suggestion
 from forage.config.secrets import variable_in
 from forage.config.values import shown
-from forage.core import Availability, Backend, Context, Endpoint, ForageError, Secret, one_line
+from forage.core import Availability, Backend, Context, Endpoint, ForageError, Secret, one_line, remedies
 from forage.core.search import Access, Failure
 
 AUTO = "auto"
@@ -113,7 +113,13 @@ class Chooser:
         backend = self._catalog[id]
         needed = backend.endpoint if backend.access == "self-hosted" else _secret(backend)
         remedy = backend.setup
-        if needed and not remedy:
+        if needed and remedies.in_pi() and backend.access != "subscription":
+            # A variable would reach forage only after a restart of pi.
+            command = remedies.command("set", f"backends.{id}.{needed.name}")
+            remedy = f"Set it with {command}. " + (
+                f"Or: {remedy}" if remedy else f"{needed.help.rstrip('.')}."
+            )
+        elif needed and not remedy:
             variable = f"{needed.env[0]} or " if needed.env else ""
             remedy = f"Set {variable}`backends.{id}.{needed.name}`. {needed.help.rstrip('.')}."
         if isinstance(needed, Secret):
