@@ -7,7 +7,7 @@ from forage.config import sections
 from forage.core import ForageError, one_line, remedies
 from forage.core.text import byte_size, counted
 from forage.runtime.call import Call
-from forage.service.site_names import read_scripted, site_name
+from forage.service.site_names import site_name
 from forage.store.sites import Site, SiteSummary
 
 __all__ = ["Kept", "SiteSummary", "keep", "kept_sites", "prepare_model", "refresh", "remove"]
@@ -90,7 +90,7 @@ async def _read_all(call: Call, name: str, *, again: bool) -> Kept:
     from forage.sitesearch.opening import opened
 
     call.require("fetch")
-    async with opened(call, name, read_scripted, keeping=True) as site:
+    async with opened(call, name, keeping=True) as site:
         run = await read_all(site, again=again)
         notes = list(site.notes)
     summary = await call.offload(site.site.summary)

@@ -1,16 +1,12 @@
-"""Reading a site as a model or a person names it, and a page that needs its scripts."""
+"""Reading a site as a model or a person names it."""
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from forage.core import ForageError, one_line
 from forage.runtime.call import Call
 from forage.service.targets import locate
-
-if TYPE_CHECKING:
-    from forage.sitesearch.digesting import Digest, Job
 
 _PACKAGE = re.compile(r"(?i)(?!https?:|file:)([a-z]{2,}): ?(?![0-9]+(?:[/?#]|$))(.*)")
 _REGISTRIES = {"pip": "pypi", "python": "pypi", "crate": "crates", "cargo": "crates", "golang": "go"}
@@ -69,7 +65,3 @@ def _exists(folder: str) -> bool:
     from forage.sitesearch.origins import local_path
 
     return local_path(folder).is_dir()
-
-
-async def read_scripted(call: Call, job: "Job") -> "Digest":
-    raise ForageError("blocked", "The page is empty without its scripts.", "Fetch it by itself.")

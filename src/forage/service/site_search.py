@@ -11,7 +11,7 @@ from forage.replies.frame import FENCE_COST, fence
 from forage.routing.queries import build_query
 from forage.runtime.call import Call
 from forage.service.search_results import SearchResult
-from forage.service.site_names import read_scripted, site_name
+from forage.service.site_names import site_name
 from forage.sitesearch.asking import Answer, ask
 from forage.sitesearch.opening import Opened, opened
 from forage.sitesearch.quoting import Quotation
@@ -42,7 +42,7 @@ async def search_site(
 async def _search(
     call: Call, name: str, question: str, notes: list[str], limit: int, budget: int
 ) -> SearchResult:
-    async with opened(call, name, read_scripted) as site:
+    async with opened(call, name) as site:
         site.notes += notes
         for _attempt in ("as stored", "with lost pages read again"):
             answer = await ask(site, question)

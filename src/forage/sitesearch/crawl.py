@@ -3,29 +3,25 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 
 from forage.config import sections
 from forage.core import ForageError, Reply
-from forage.core.errors import ScriptShell
 from forage.core.http import TEXT_LIMIT
-from forage.core.redaction import SHORTEST_IN_CONTENT
 from forage.core.urls import page_key
 from forage.readers.page import forwards_to, was_sent_to_log_in
 from forage.runtime.call import Call
 from forage.sitesearch import origins, repositories
-from forage.sitesearch.digesting import Digest, Job, digest_body
-from forage.sitesearch.guest import IN_FLIGHT, Elsewhere, Guest
+from forage.sitesearch.digesting import Digest, Job
+from forage.sitesearch.guest import IN_FLIGHT, Elsewhere
 from forage.sitesearch.scope import Scope
 from forage.sitesearch.traps import Traps
+from forage.sitesearch.visiting import Visitor
 from forage.store.site_index import Changes, Page
 from forage.store.sites import Site
 from forage.system.statuses import status_error
-
-Scripted = Callable[[Call, Job], Awaitable[Digest]]
-"""Reads a page that is empty without its scripts."""
 
 # These say nothing about the page itself, which stays unread for the next run.
 PASSING = ("network", "timeout", "transient", "quota")
@@ -61,10 +57,11 @@ class Crawl:
     With `labelled` it also keeps what links say, by which a question chooses among the unread pages.
     """
 
-    def __init__(self, call: Call, site: Site, guest: Guest, scripted: Scripted, *, labelled: bool) -> None:
+    def __init__(self, call: Call, site: Site, visitor: Visitor, *, labelled: bool) -> None:
         self.call = call
         self.site = site
-        self.guest = guest
+        self.visitor = visitor
+        self.guest = visitor.guest
         self.labelled = labelled
         self.kind: origins.Kind = site.record.get("kind", "web")
         self.scope = Scope(site.address, tuple(site.record.get("own", ())), site.record.get("queries", True))
@@ -75,7 +72,6 @@ class Crawl:
         self.failures: list[tuple[str, ForageError]] = []
         self.stopped: ForageError | None = None
         self.uses_validators = True
-        self._scripted = scripted
         self._traps = Traps(site.address)
         self._files: dict[str, bytes] = {}
         self._visited: set[str] = set()
@@ -140,8 +136,7 @@ class Crawl:
         await asyncio.shield(in_turn())
 
     async def digest(self, reply: Reply) -> Digest:
-        job = Job(reply.url, self.scope.root, self.labelled)
-        return await digest_reply(self.call, job, reply, self._scripted, light=self.labelled)
+        return await self.visitor.digest(Job(reply.url, self.scope.root, self.labelled), reply)
 
     def record(self, page: Page, digest: Digest, headers: Mapping[str, str]) -> None:
         self._visited.add(page.key)
@@ -158,6 +153,8 @@ class Crawl:
         if words is None or copy:
             self._skip(page, str(digest.failure.message) if digest.failure else "")
             return
+        # That a script's shell is unchanged says nothing about what it shows.
+        headers = {} if digest.was_drawn else headers
         same = page.state == "read" and page.snapshot == digest.snapshot and self.uses_validators
         self.gained += page.state != "read"
         page = page._replace(
@@ -188,6 +185,9 @@ class Crawl:
             self._failed(page, error)
 
     async def _read(self, page: Page) -> None:
+        if self.visitor.docsify:
+            self.record(page, await self.visitor.route(Job(page.url, self.scope.root, self.labelled)), {})
+            return
         try:
             reply = await self._fetch(page)
         except Elsewhere as moved:
@@ -221,9 +221,6 @@ class Crawl:
             key = page_key(url)
             return self.scope.holds(url) and (key == page.key or key not in self._known)
 
-        if "#" in page.url:
-            # The app's one page says nothing about its routes.
-            conditions = {}
         reply = await self.guest.get(page.url, headers=conditions, follows=follows, max_bytes=size_limit)
         return replace(reply, url=page.url) if "#" in page.url else reply
 
@@ -244,15 +241,3 @@ class Crawl:
                 self.stopped = error
         else:
             self._skip(page, error.message)
-
-
-async def digest_reply(call: Call, job: Job, reply: Reply, scripted: Scripted, *, light: bool) -> Digest:
-    body = call.redactor.body(reply.body, SHORTEST_IN_CONTENT)
-    kind = reply.headers.get("content-type")
-    digest = await call.compute(digest_body, job, body, kind, light=light and len(body) < 2 << 20)
-    if isinstance(digest.failure, ScriptShell) and job.url.startswith("http"):
-        try:
-            return await scripted(call, job)
-        except ForageError as error:
-            return replace(digest, failure=error)
-    return digest

@@ -42,6 +42,7 @@ class Digest:
     file: bytes = b""
     gist: str = ""
     failure: ForageError | None = None
+    was_drawn: bool = False
 
 
 def clue(url: str, label: str, bag: str = "") -> Clue:

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from protego import Protego
@@ -60,14 +61,7 @@ class Guest:
         address = parse_url(url)
         credentials, seen = await self._ctx.credentials(url), {address.href}
         for _hop in range(_REDIRECTS + 1):
-            rules = await self.rules(address) if by_rules else None
-            if rules and not rules.can_fetch(address.href, AGENT):
-                raise ForageError(
-                    "blocked",
-                    f"The robots.txt of {address.host} asks crawlers to leave {address.href} alone.",
-                    "Fetch the pages that you need one by one, or search the web with `domains`.",
-                )
-            delay = (rules.crawl_delay(AGENT) if rules else 0) or 0
+            delay = await self._permitted(address) if by_rules else 0.0
             reply = await self._patiently(address, {**credentials, **(headers or {})}, max_bytes, delay)
             if reply.status not in (301, 302, 303, 307, 308) or "location" not in reply.headers:
                 return reply
@@ -82,6 +76,33 @@ class Guest:
         raise ForageError(
             "bad_reply", f"{url} is in a redirect loop.", "It may need a login. Try another address."
         )
+
+    @asynccontextmanager
+    async def turn(self, url: str) -> AsyncIterator[None]:
+        """For a request to `url` that another reader makes."""
+        address = parse_url(url)
+        async with self._turn(address, await self._permitted(address)):
+            yield
+
+    @asynccontextmanager
+    async def _turn(self, url: Url, delay: float) -> AsyncIterator[None]:
+        host = self._host(url)
+        async with host.slots:
+            await self._wait_for(host, url)
+            host.quiet_until = time.monotonic() + delay
+            self.requests += 1
+            yield
+
+    async def _permitted(self, url: Url) -> float:
+        """Returns the pause that the site wants between requests."""
+        rules = await self.rules(url)
+        if not rules.can_fetch(url.href, AGENT):
+            raise ForageError(
+                "blocked",
+                f"The robots.txt of {url.host} asks crawlers to leave {url.href} alone.",
+                "Fetch the pages that you need one by one, or search the web with `domains`.",
+            )
+        return rules.crawl_delay(AGENT) or 0.0
 
     async def rules(self, url: Url) -> Protego:
         host = self._host(url)
@@ -119,10 +140,7 @@ class Guest:
     ) -> Reply:
         host = self._host(url)
         for attempt in range(_ATTEMPTS):
-            async with host.slots:
-                await self._wait_for(host, url)
-                host.quiet_until = time.monotonic() + delay
-                self.requests += 1
+            async with self._turn(url, delay):
                 reply = await self._ctx.http.get(
                     url.href,
                     headers={"Accept": _ACCEPT, **headers},

@@ -16,9 +16,9 @@ from forage.store.site_index import Damaged, Page
 from forage.store.sites import Site
 
 if TYPE_CHECKING:
-    from forage.sitesearch.crawl import Crawl, Scripted
-    from forage.sitesearch.guest import Guest
+    from forage.sitesearch.crawl import Crawl
     from forage.sitesearch.origins import Place
+    from forage.sitesearch.visiting import Visitor
 
 # After this long a name may mean another version, and an index may list other pages.
 _SETTLED_SECONDS = 86_400
@@ -30,20 +30,20 @@ class Opened:
 
     call: Call
     site: Site
-    scripted: "Scripted"
     keeping: bool = False
     within: str = ""
     notes: list[str] = field(default_factory=list)
     missing: ForageError | None = None
-    entered_as: "Guest | None" = None
+    visitor: "Visitor | None" = None
 
     @cached_property
     def crawl(self) -> "Crawl":
         """A question that the store answers loads neither the HTTP client nor the parser."""
         from forage.sitesearch.crawl import Crawl
+        from forage.sitesearch.visiting import Visitor
 
-        guest = self.entered_as or _guest(self.call)
-        return Crawl(self.call, self.site, guest, self.scripted, labelled=not self.keeping)
+        visitor = self.visitor or Visitor(self.call)
+        return Crawl(self.call, self.site, visitor, labelled=not self.keeping)
 
     @property
     def has_crawled(self) -> bool:
@@ -51,13 +51,11 @@ class Opened:
 
 
 @asynccontextmanager
-async def opened(
-    call: Call, name: str, scripted: "Scripted", *, keeping: bool = False, anew: bool = False
-) -> AsyncIterator[Opened]:
+async def opened(call: Call, name: str, *, keeping: bool = False) -> AsyncIterator[Opened]:
     """`name` is a normal address or a package. Questions to one name take turns, to share their reading."""
     turns: dict[str, asyncio.Lock] = call.shared.memory["sites"].setdefault("turns", {})
     async with asyncio.Lock() if keeping else turns.setdefault(name, asyncio.Lock()):
-        found = await _find(call, name, scripted, keeping, anew)
+        found = await _find(call, name, keeping)
         try:
             yield found
         except Damaged:
@@ -87,7 +85,7 @@ def known_site(call: Call, name: str) -> tuple[Site, str] | None:
     return None
 
 
-async def _find(call: Call, name: str, scripted: "Scripted", keeping: bool, anew: bool) -> Opened:
+async def _find(call: Call, name: str, keeping: bool) -> Opened:
     stored = None
     if known := await call.offload(known_site, call, name):
         site, within = known
@@ -96,16 +94,16 @@ async def _find(call: Call, name: str, scripted: "Scripted", keeping: bool, anew
                 site.address.split("/")[2].rpartition(":")[0] or site.address.split("/")[2]
             )
         settled = site.names.get(name, {})
-        stored = Opened(call, site, scripted, keeping, within, list(settled.get("notes", ())))
+        stored = Opened(call, site, keeping, within, list(settled.get("notes", ())))
         surveyed = await call.offload(_surveyed, site)
         recent = time.time() - min(surveyed, settled.get("time", surveyed)) < _SETTLED_SECONDS
-        if surveyed and not (keeping or anew) and (site.kept or recent):
+        if surveyed and not keeping and (site.kept or recent):
             site.mark_used()
             return stored
         site.close()
         stored = stored if surveyed and not keeping else None
     try:
-        return await _settle(call, name, scripted, keeping)
+        return await _settle(call, name, keeping)
     except ForageError as error:
         if stored is None or error.kind == "refused":
             raise
@@ -121,23 +119,18 @@ def _surveyed(site: Site) -> float:
         return 0.0
 
 
-def _guest(call: Call) -> "Guest":
-    from forage.sitesearch.guest import Guest
-
-    return Guest(call.context("fetch"))
-
-
-async def _settle(call: Call, name: str, scripted: "Scripted", keeping: bool) -> Opened:
+async def _settle(call: Call, name: str, keeping: bool) -> Opened:
     from forage.sitesearch import packages, survey
+    from forage.sitesearch.visiting import Visitor
 
-    guest = _guest(call)
-    place = await packages.resolve(call, guest, name)
-    entrance = await survey.enter(call, guest, place, scripted) if place.kind == "web" else None
+    visitor = Visitor(call)
+    place = await packages.resolve(call, visitor.guest, name)
+    entrance = await survey.enter(visitor, place) if place.kind == "web" else None
     address = entrance.root if entrance else place.address
     site = call.store.site(address)
     missing = entrance.missing if entrance else None
     is_new = not site.address
-    found = Opened(call, site, scripted, keeping, "", list(place.notes), missing, guest)
+    found = Opened(call, site, keeping, "", list(place.notes), missing, visitor)
     try:
         await call.offload(
             site.describe,

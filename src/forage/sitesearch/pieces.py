@@ -48,11 +48,10 @@ def pieces_of(partmap: PartMap, title: str) -> tuple[list[Piece], list[Name]]:
         while upcoming and upcoming.start < unit.end:
             names += (Name(number, symbols.leaf(name), name, strength) for name, strength in _names(upcoming))
             upcoming = next(starting, None)
-        if defined < len(names) or not _is_menu(text):
+        if not (is_menu := _is_menu(text)) or defined < len(names):
             span = ",".join(map(str, (unit.start, unit.end, *(unit.columns or ()))))
-            pieces.append(
-                Piece(number, *words(unit.heading), "" if _is_menu(text) else searchable(text), span)
-            )
+            body, titled = "" if is_menu else searchable(text), last.title[:80] if last else ""
+            pieces.append(Piece(number, *words(last), body, span, titled))
     return pieces, names
 
 

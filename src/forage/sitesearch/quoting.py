@@ -1,7 +1,7 @@
 """The best parts of several pages under one budget, word for word."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from urllib.parse import quote
 
@@ -14,16 +14,20 @@ from forage.replies.excerpts import Excerpts
 from forage.sitesearch.asking import Answer
 from forage.sitesearch.entries import SURE, Entry
 from forage.sitesearch.pieces import unit_at
+from forage.sitesearch.ranking import Hit
 from forage.store.site_index import Page
 from forage.store.sites import Site
 
-P = {"weakest": 0.3, "repeat": 0.85, "pages": 1, "mention": 0.1}
+P = {"weakest": 0.3, "faint": 0.1, "mention": 0.1}
 _CONSIDERED = 40
 _ENTRIES = 3
 # Beside a symbol's own entry, other passages only show it in use.
 _BESIDE_ENTRY = 3
+_ROOMY = 2000
 _SAME = 0.8
 _SMALLEST = 150
+_SITE_NAME = re.compile(r"(?<=..) [—–|·-] [^—–|·]*(?:(?i:doc(?:s|umentation)|manual)|\d\.\d+)$")
+_IN_FRAGMENT = "/?:@!$&'()*+,;="
 _MARKUP = re.compile(r"[\[\]*`]|^#+ ", re.M)
 
 
@@ -35,6 +39,11 @@ class Quoted:
     partmap: PartMap
     units: list[Unit] = field(default_factory=list)
     size: int = 0
+    number: int = 0
+
+    @property
+    def title(self) -> str:
+        return one_line(_SITE_NAME.sub("", self.snapshot.document.title), 80)
 
     @property
     def url(self) -> str:
@@ -55,12 +64,12 @@ class Quoted:
 
     def source(self) -> Source:
         snippet = one_line(_MARKUP.sub("", visible(self.units[0].text(self.partmap))), 200)
-        return Source(self.url, self.snapshot.document.title, snippet, id=self.snapshot.id)
+        return Source(self.url, self.title, snippet, id=self.snapshot.id)
 
     def text(self, room: int) -> str:
         excerpts = Excerpts(self.partmap, self.snapshot.first_line, room)
-        title = one_line(self.snapshot.document.title, 50)
-        return f"{one_line(self.url, 400)} (id {self.snapshot.id}) {title}\n{excerpts.text(self._runs())}"
+        head = f"[{self.number}] {self.title or self.url} (id {self.snapshot.id})"
+        return "\n".join([head, *([self.url] if self.title else []), excerpts.text(self._runs())])
 
     def _runs(self) -> list[Unit]:
         """Neighbours are joined, and each run stands where its best unit would."""
@@ -79,9 +88,6 @@ class Quoted:
         return bool(plain and inside and self.partmap.next_text(first.end) >= second.start)
 
 
-_IN_FRAGMENT = "/?:@!$&'()*+,;="
-
-
 class Quotation:
     """`lost` are pages whose files were removed or edited."""
 
@@ -89,7 +95,8 @@ class Quotation:
         self.pages: list[Quoted] = []
         self.lost: list[Page] = []
         self._site = site
-        self._room = self._left = room
+        self._room = room
+        self._left = room - (kept_back := int(room * P["mention"]) if room > _ROOMY else 0)
         self._most_pages = most_pages
         self._loaded: dict[str, Quoted | None] = {}
         self._said: list[frozenset[str]] = []
@@ -97,6 +104,7 @@ class Quotation:
         shown, share = 0, room * 2 // 3
         for entry in entries[: 3 * _ENTRIES]:
             shown += shown < _ENTRIES and self._add_entry(entry, share if not shown else room // 5)
+        quoted: set[tuple[str, str]] = set()
         more = _BESIDE_ENTRY if shown and entries[0].fit >= SURE else _CONSIDERED
         for hit in answer.hits[:_CONSIDERED]:
             if hit.score < P["weakest"] * answer.hits[0].score or self._left < _SMALLEST or not more:
@@ -109,10 +117,15 @@ class Quotation:
                 continue
             if (page := self._load(hit.page)) and self._add(page, unit_at(page.partmap, hit.piece.span)):
                 self._said.append(words)
+                quoted.add((hit.page.key, hit.piece.title))
                 more -= 1
+        others = (hit for hit in answer.hits if hit.score >= P["faint"] * answer.hits[0].score)
+        self._mentions = (
+            "" if shown else _mentions(others, quoted, min(self._left + kept_back, 2 * kept_back))
+        )
 
     def text(self) -> str:
-        return "\n\n".join(page.text(self._room) for page in self.pages)
+        return "\n\n".join(filter(None, [*(page.text(self._room) for page in self.pages), self._mentions]))
 
     def _load(self, page: Page) -> Quoted | None:
         known = self._loaded.get(page.key)
@@ -129,6 +142,7 @@ class Quotation:
     def _add(self, page: Quoted, unit: Unit) -> bool:
         if any(_overlap(unit, other) for other in page.units):
             return False
+        page.number = page.number if page.units else len(self.pages) + 1
         # In a small budget, the start of the best passage is better than a weaker one that fits.
         for option in (unit,) if self.pages else _shortened(page.partmap, unit):
             page.units.append(option)
@@ -163,6 +177,21 @@ class Quotation:
                 break
             added = True
         return added
+
+
+def _mentions(hits: Iterable[Hit], quoted: set[tuple[str, str]], room: int) -> str:
+    """The names of the next best sections, which cost a tenth of what quoting them would."""
+    by_page: dict[str, list[str]] = {}
+    text = ""
+    for hit in hits:
+        if hit.piece.title and (hit.page.key, hit.piece.title) not in quoted:
+            quoted.add((hit.page.key, hit.piece.title))
+            by_page.setdefault(hit.page.snapshot, []).append(one_line(hit.piece.title, 60))
+            rows = (f"id {id}: {'; '.join(titles)}" for id, titles in by_page.items())
+            if len(longer := "\n".join(["Other sections that match:", *rows])) + 2 > room:
+                break
+            text = longer
+    return text
 
 
 def _overlap(first: Unit, second: Unit) -> bool:

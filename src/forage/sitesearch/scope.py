@@ -39,7 +39,7 @@ class Scope:
     def holds(self, url: str) -> bool:
         if not url.startswith(self.root):
             return url.partition("?")[0] == self.root[:-1] and (self.queries or "?" not in url)
-        path, _, query = url[len(self.root) :].partition("?")
+        path, _, query = re.sub(r"^[\w.]*#!?/", "", url[len(self.root) :]).partition("?")
         segments = path.split("/")
         if (query and not self.queries) or _NOT_A_PAGE.search(f"/{path}") or len(segments) > _DEEPEST:
             return False

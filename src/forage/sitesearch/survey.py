@@ -14,11 +14,12 @@ from forage.core.urls import page_key
 from forage.readers.page import forwards_to
 from forage.runtime.call import Call
 from forage.sitesearch import indexes, scope, symbols
-from forage.sitesearch.crawl import Crawl, Scripted, check_status, digest_reply
+from forage.sitesearch.crawl import Crawl, check_status
 from forage.sitesearch.digesting import Digest, Job, clue
 from forage.sitesearch.guest import Guest
 from forage.sitesearch.indexes import Front, Further
 from forage.sitesearch.origins import Place
+from forage.sitesearch.visiting import Visitor
 from forage.store.site_index import Clue, Page, Symbol
 from forage.system.urls import parse_url
 
@@ -42,10 +43,10 @@ class Entrance:
     missing: ForageError | None = None
 
 
-async def enter(call: Call, guest: Guest, place: Place, scripted: Scripted) -> Entrance:
+async def enter(visitor: Visitor, place: Place) -> Entrance:
     asked = url = place.address
     for _ in range(_ENTRANCES):
-        reply, missing = await guest.get(url), None
+        reply, missing = await visitor.guest.get(url), None
         try:
             check_status(url, reply)
         except ForageError as error:
@@ -55,7 +56,7 @@ async def enter(call: Call, guest: Guest, place: Place, scripted: Scripted) -> E
         if not missing and (target := forwards_to(reply)) and target.href != reply.url:
             url = target.href
             continue
-        digest = await digest_reply(call, Job(reply.url, "", labelled=True), reply, scripted, light=True)
+        digest = await visitor.digest(Job(reply.url, "", labelled=True), reply)
         if place.whole:
             return Entrance(reply, digest, reply.url.partition("?")[0].removesuffix("/") + "/", (), missing)
         root = scope.root_of(asked, reply.url, [f"{asked}/-"] if missing else digest.links)
@@ -94,6 +95,8 @@ async def survey(crawl: Crawl, entrance: Entrance, *, thorough: bool) -> None:
         waiting.extend((id, *file) for id in ids for file in listings[id].further if file.initial)
         return [id for id in ids if _take(crawl, listings[id])]
 
+    # Docsify's menu has been read with its first page, and its routes are in no other index.
+    catalog = {} if crawl.visitor.docsify else catalog
     found = await found_among([id for id, index in catalog.items() if not index.general])
     # In turn: llms.txt offers pages as Markdown, which then need not be read as HTML.
     for id in (id for id, index in catalog.items() if index.general):

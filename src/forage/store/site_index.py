@@ -32,7 +32,8 @@ _SCHEMA = (
     "CREATE INDEX by_snapshot ON pages (snapshot)",
     "CREATE INDEX by_state ON pages (state)",
     "CREATE TABLE maps (reading INTEGER PRIMARY KEY AUTOINCREMENT, map BLOB)",
-    "CREATE VIRTUAL TABLE pieces USING fts5 (name, path, body, span UNINDEXED, tokenize = 'porter ascii')",
+    """CREATE VIRTUAL TABLE pieces USING fts5 (name, path, body, span UNINDEXED, title UNINDEXED,
+        tokenize = 'porter ascii')""",
     "CREATE TABLE names (piece INTEGER, leaf TEXT, name TEXT, strength REAL)",
     "CREATE INDEX by_leaf ON names (leaf)",
     "CREATE INDEX by_piece ON names (piece)",
@@ -74,6 +75,7 @@ class Piece(NamedTuple):
     path: str
     body: str
     span: str
+    title: str
 
 
 class Name(NamedTuple):
@@ -183,7 +185,7 @@ class SiteIndex:
         return self._rows(f"SELECT rowid, {score} FROM {table} WHERE {table} MATCH ?", query)
 
     def pieces(self, rows: Iterable[int]) -> dict[int, Piece]:
-        query = "SELECT rowid, name, path, body, span FROM pieces WHERE rowid = ?"
+        query = "SELECT rowid, name, path, body, span, title FROM pieces WHERE rowid = ?"
         return {row: Piece(*found) for row in rows for found in self._rows(query, row)}
 
     def names(self, leaf: str) -> list[Name]:
@@ -307,7 +309,7 @@ def _record(db: sqlite3.Connection, page: Page, words: Words | None) -> list[str
         reading = db.execute("INSERT INTO maps VALUES (NULL, ?)", (words.map,)).lastrowid
         first, content = _rows_of(reading or 0)[0], words.content
         db.executemany(
-            f"INSERT INTO pieces (rowid, name, path, body, span) VALUES ({first} + ?, ?, ?, ?, ?)",
+            f"INSERT INTO pieces (rowid, name, path, body, span, title) VALUES ({first} + ?, ?, ?, ?, ?, ?)",
             words.pieces,
         )
         db.executemany(f"INSERT INTO names VALUES ({first} + ?, ?, ?, ?)", words.names)
