@@ -51,6 +51,7 @@ async def _search(
                 break
             unread = [(page._replace(state="unread"), None) for page in quotation.lost]
             await call.offload(site.site.save, Changes(visits=list(unread)), {})
+            await call.offload(site.site.describe, whole=False)
     with suppress(ForageError):  # The answer is worth more than its record.
         record = result.as_dict() | {"limit": limit, "site": name}
         path = await call.offload(call.store.record_search, record, session=call.caller.session)
@@ -89,6 +90,8 @@ def _conclude(
 
 def _seen(site: Opened, read: int, unread: int) -> str:
     address = site.site.address
+    if unread and site.site.is_whole:
+        return f"Searched {counted(read, 'page')} of {address}; {unread:,} more wait for a refresh."
     if not unread:
         return (
             f"Searched all {counted(read, 'page')} of {address}"

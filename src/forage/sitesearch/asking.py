@@ -39,7 +39,7 @@ class Answer:
 
 async def ask(opened: Opened, question: str) -> Answer:
     call, index = opened.call, opened.site.index
-    if (await call.offload(index.counts))["unread"]:
+    if not opened.site.is_whole and (await call.offload(index.counts))["unread"]:
         try:
             async with asyncio.timeout(call.remaining() * (1 - _SPARE)):
                 await _read_for(opened, question)

@@ -30,7 +30,7 @@ class Run:
 async def read_all(opened: Opened, *, again: bool) -> Run:
     """With `again`, pages that were read are asked about too. A run that was cut short is taken up first."""
     call, crawl, site = opened.call, opened.crawl, opened.site
-    await call.offload(site.describe, kept=True)
+    await call.offload(site.describe, kept=True, whole=False)
     since = await call.offload(site.index.fact, "refreshing", 0.0) or (time.time() if again else 0.0)
     crawl.changes.facts["refreshing"] = since
     crawl.uses_validators = not since or await call.offload(site.is_current)
@@ -40,6 +40,7 @@ async def read_all(opened: Opened, *, again: bool) -> Run:
     queue = deque(sorted((page for page in due if not crawl.has_visited(page)), key=lambda page: page.depth))
     crawl.fresh = queue
     done = kept = sum(page.state == "read" for page in pages)
+    kept -= crawl.gained
     done -= sum(page.state == "read" for page in queue)
     most_pages = call.config.get("sites", sections.SITE_MAX_PAGES)
     most_mb = call.config.get("sites", sections.SITE_MAX_MB)
@@ -81,5 +82,5 @@ async def read_all(opened: Opened, *, again: bool) -> Run:
     if not stopped:
         crawl.changes.facts["refreshing"] = 0.0
     await crawl.save()
-    await call.offload(site.finish, renewed=bool(since) and not stopped)
+    await call.offload(site.finish, whole=not stopped, renewed=bool(since) and not stopped)
     return Run(crawl.changed, crawl.unchanged, stopped, tuple(crawl.failures))

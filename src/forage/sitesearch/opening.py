@@ -141,6 +141,8 @@ async def _settle(call: Call, name: str, keeping: bool) -> Opened:
             names=site.names | {name: {"time": time.time(), "notes": place.notes}},
         )
         surveyed = await call.offload(_surveyed, site)
+        if not surveyed and site.is_whole:
+            await call.offload(site.describe, whole=False)
         if keeping or not (surveyed and (site.kept or time.time() - surveyed < _SETTLED_SECONDS)):
             found.crawl.uses_validators = await call.offload(site.is_current)
             await (

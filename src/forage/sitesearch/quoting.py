@@ -8,7 +8,7 @@ from urllib.parse import quote
 from forage.core import Snapshot, one_line
 from forage.core.search import Source
 from forage.passages.partmap import PartMap
-from forage.passages.units import Unit, units_of, windows
+from forage.passages.units import Unit, cut_point, units_of
 from forage.passages.words import fold, visible
 from forage.replies.excerpts import Excerpts
 from forage.sitesearch.asking import Answer
@@ -201,11 +201,14 @@ def _overlap(first: Unit, second: Unit) -> bool:
 
 
 def _shortened(partmap: PartMap, unit: Unit) -> Iterator[Unit]:
+    """The unit, and then ever less of it, but never its title alone."""
     yield unit
-    yield from (
-        replace(unit, end=end) for end in range(unit.end - 1, unit.start, -1) if partmap.lines[end - 1]
-    )
-    first, last = unit.columns or (0, len(partmap.lines[unit.start]))
+    lines = [
+        at for at in range(unit.start, unit.end) if partmap.lines[at].strip() and not partmap.is_head(at)
+    ]
+    yield from (replace(unit, end=at + 1) for at in reversed(lines[:-1]))
+    line = lines[0] if lines else unit.start
+    first, last = unit.columns or (0, len(partmap.lines[line]))
     for size in (600, 300, 150, 60):
-        for _, stop in list(windows(partmap.lines[unit.start][first:last], size))[:1]:
-            yield Unit(unit.start, unit.start + 1, unit.heading, (first, first + stop))
+        stop = min(last, cut_point(partmap.lines[line], first, size))
+        yield Unit(line, line + 1, unit.heading, (first, stop))

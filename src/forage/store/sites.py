@@ -68,6 +68,11 @@ class Site:
         return bool(self.record.get("kept"))
 
     @property
+    def is_whole(self) -> bool:
+        """Every page was tried when it was kept, so a question need try none again."""
+        return bool(self.record.get("whole"))
+
+    @property
     def names(self) -> dict[str, Any]:
         """For each way in which the site was asked for: when that was settled, and the notes about it."""
         names = self.record.get("names")
@@ -83,8 +88,8 @@ class Site:
         """False when another release read its pages, so that "not modified" is no reason to keep one."""
         return bool(self.record.get("edition") == edition.current())
 
-    def finish(self, *, renewed: bool) -> None:
-        self.describe(updated=time.time(), **({"edition": edition.current()} if renewed else {}))
+    def finish(self, *, whole: bool, renewed: bool) -> None:
+        self.describe(updated=time.time(), whole=whole, **({"edition": edition.current()} if renewed else {}))
 
     def mark_used(self) -> None:
         with suppress(OSError):
