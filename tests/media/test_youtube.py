@@ -1,6 +1,7 @@
 """The real yt-dlp, on a saved description of a video whose every address is on loopback."""
 
 import json
+import sys
 
 import pytest
 
@@ -13,6 +14,8 @@ from forage.runtime import Runtime
 from forage.system import processes
 from tests.media.clips import INDEXED, ranged, shown_times
 from tests.media.pdfs import pdf, text
+from tests.support.errors import failure
+from tests.support.tls import Authority
 from tests.support.web import Web
 
 ID = "-bcdefghij_"
@@ -127,7 +130,7 @@ def test_the_track_follows_the_languages_and_is_never_a_translation(languages, p
         "subtitles": dict.fromkeys(["live_chat", "pt-PT", "pt-BR", "en-GB", "de"], own),
         "automatic_captions": {"fr": translated, "en": translated, "de": own, "de-orig": own},
     }
-    assert ranked_tracks(parse_info(body, ""), languages, prefer_auto)[0].language == expected
+    assert ranked_tracks(parse_info(body), languages, prefer_auto)[0].language == expected
 
 
 @pytest.mark.parametrize(
@@ -190,6 +193,54 @@ async def test_a_rationed_transcript_leaves_the_title_chapters_and_frames(client
     assert len(page.images) == 1
 
 
+@pytest.mark.parametrize(("status", "kind"), [(429, "quota"), (403, "blocked")])
+async def test_captions_that_are_refused_are_an_error(client, youtube, web, status, kind):
+    for path in ("/human", "/auto"):
+        web.reply(path, status=status)
+    error = await failure(client.fetch(URL))
+    assert (error.kind, "ordinary page" in error.message) == (kind, False)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in program is a shell script")
+@pytest.mark.parametrize("duration", [0, 40])
+@pytest.mark.parametrize("reason", ["Sign in to confirm you’re not a bot", "Melde dich an"])
+async def test_a_sign_in_wall_is_an_error_though_ytdlp_only_warns(
+    client, youtube, configure, tmp_path, reason, duration
+):
+    warnings = f"WARNING: [youtube] {ID}: {reason}\nWARNING: No video formats found!"
+    program = tmp_path / "stand-in"
+    program.write_text(
+        f"#!/bin/sh\necho '{warnings}' >&2\necho '{json.dumps({'title': 'T', 'duration': duration})}'",
+        "utf-8",
+    )
+    program.chmod(0o700)
+    configure({"programs.yt-dlp": str(program)})
+    error = await failure(client.fetch(URL))
+    assert (error.kind, reason in error.message, "ordinary page" in error.message) == ("blocked", True, False)
+
+
+async def test_ytdlp_trusts_the_users_authority_and_no_other(client, youtube, configure, tmp_path):
+    authority = Authority(tmp_path)
+    with Web(authority.server("127.0.0.1")) as secure:
+        youtube(subtitles={"en": [{"ext": "vtt", "url": secure.reply("/t", HUMAN)}]}, automatic_captions={})
+        assert (await failure(client.fetch(URL))).kind == "network"
+        configure({"network.ca_file": authority.file})
+        assert "Hello there." in (await client.fetch(URL)).text
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+async def test_where_ytdlp_is_redirected_is_checked_too(client, youtube, web, configure, tmp_path, scheme):
+    configure({"network.deny_domains": ["localhost"]})
+    with Web() as other:
+        extra_args = ["--load-info-json", str(tmp_path / "info.json"), "--proxy", other.origin]
+        configure({"readers.youtube.extra_args": extra_args})
+        youtube(automatic_captions={})
+        web.redirect("/human", f"{scheme}://localhost:{other.port}/x")
+        error = await failure(client.fetch(URL))
+        assert (error.kind, "localhost is on the deny list" in error.message) == ("refused", True)
+        assert other.requests == []
+
+
 async def test_frames_come_with_the_speech_of_their_range(client, youtube):
     page = await client.fetch(URL, timestamp="0:22-0:34", frames=2)
     assert shown_times(page.images) == pytest.approx([22, 34], abs=0.6)
@@ -228,9 +279,8 @@ async def test_addresses_from_ytdlp_meet_the_domain_policy(client, youtube, conf
             automatic_captions={},
             formats=[{"url": denied}],
         )
-        page = await client.fetch(URL, frames=1)
-        assert "No transcript (refused)" in page.text
-        assert "No frames (refused)" in page.text
+        error = await failure(client.fetch(URL, frames=1))
+        assert (error.kind, "No frames (refused)" in error.hint) == ("refused", True)
         assert other.requests == []
 
 
@@ -258,9 +308,9 @@ async def test_a_dead_proxy_is_never_gone_round(client, youtube, web, configure)
     with Web() as closed:
         configure({"network.proxy": f"socks5h://127.0.0.1:{closed.port}"})
     youtube(automatic_captions={})
-    page = await client.fetch(URL, frames=1)
-    assert "No transcript (network)" in page.text
-    assert "No frames (network)" in page.text
+    error = await failure(client.fetch(URL, frames=1))
+    assert (error.kind, "No frames (network)" in error.hint) == ("network", True)
+    assert "through the proxy" in error.message
     assert web.requests == []
 
 

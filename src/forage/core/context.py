@@ -24,6 +24,8 @@ class RunOptions(TypedDict, total=False):
     cwd: Path
     reaches: str
     """The URL that the program will contact. It is checked first, and the child gets its proxy."""
+    guarded: bool
+    """For a program that obeys the proxy variables: each of its connections is checked and pinned."""
     timeout: float
     max_bytes: int
     """Cap on standard output. Default: 50 MiB."""
@@ -48,6 +50,11 @@ class Context(Protocol):
     @property
     def clones(self) -> Path:
         """The store's folder for repository clones. It may not exist yet."""
+        ...
+
+    @property
+    def ca_file(self) -> str:
+        """The user's own file of certificate authorities, or "". A program that `reaches` is told of it."""
         ...
 
     def section(self, name: str) -> "Context":

@@ -47,3 +47,7 @@ class NeedsLogin(ForageError):
 
 class ScriptShell(ForageError):
     """The page's content is not in its markup. Its source, a browser or a third party may have it."""
+
+
+class Conclusive(ForageError):
+    """A reader's failure that the ordinary page would only hide: that page lacks what was asked for."""

@@ -97,7 +97,7 @@ class RequestOptions(TypedDict, total=False):
     headers: Mapping[str, str]
     json: Any
     form: Mapping[str, str]
-    body: bytes
+    body: bytes | None
     upload: Path
     """A file sent as the body, without loading it."""
     browser: bool

@@ -31,9 +31,12 @@ class Program:
 
 @dataclass(frozen=True)
 class Completed:
+    """`faults` say why a `guarded` program's connections failed, which the program was not told."""
+
     code: int
     stdout: bytes
     stderr: str
+    faults: tuple[ForageError, ...] = ()
 
 
 _FFMPEG_INSTALL = ("sudo apt install ffmpeg", "brew install ffmpeg", "winget install Gyan.FFmpeg")

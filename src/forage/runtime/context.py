@@ -4,7 +4,7 @@ import asyncio
 import os
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, AsyncExitStack
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -44,7 +44,13 @@ R = TypeVar("R")
 V = TypeVar("V", bound=Value)
 # Kept from the deadline, to convert what the browser drew or to say why it failed.
 _SECONDS_AFTER_RENDERING = 1.0
-_CA_VARIABLES = ("SSL_CERT_FILE", "GIT_SSL_CAINFO", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
+_CA_VARIABLES = (
+    "SSL_CERT_FILE",
+    "GIT_SSL_CAINFO",
+    "CURL_CA_BUNDLE",
+    "REQUESTS_CA_BUNDLE",
+    "NODE_EXTRA_CA_CERTS",
+)
 
 
 class SectionContext:
@@ -85,6 +91,10 @@ class SectionContext:
     @property
     def clones(self) -> Path:
         return self._call.store.clones
+
+    @property
+    def ca_file(self) -> str:
+        return self._call.guard.policy.ca_file
 
     def section(self, name: str) -> "SectionContext":
         return SectionContext(self._call, name)
@@ -168,18 +178,25 @@ class SectionContext:
         path = self.which(program)
         if path is None:
             raise program.missing()
-        return await self._run(program.name, [path, *args], options)
-
-    async def _run(self, name: str, command: Sequence[str], options: RunOptions) -> Completed:
         env: dict[str, str | None] = {}
-        if "reaches" in options:
-            env |= child_environment(await self.route(options["reaches"]))
-            if self._call.config.get("network", sections.CA_FILE):
-                env |= dict.fromkeys(_CA_VARIABLES, self._call.guard.policy.ca_file)
-        with self._call.shared.transport.activity.track(name, "run", options.get("reaches", "")) as entry:
+        faults: list[ForageError] = []
+        async with AsyncExitStack() as stack:
+            if "reaches" in options:
+                proxy = await self.route(options["reaches"])
+                if options.get("guarded"):
+                    from forage.system.gate import Gate
+
+                    gate = Gate(self.http)
+                    await stack.enter_async_context(gate.open())
+                    proxy, faults = gate.url, gate.faults
+                env |= child_environment(proxy)
+                if self._call.config.get("network", sections.CA_FILE):
+                    env |= dict.fromkeys(_CA_VARIABLES, self.ca_file)
+            activity = self._call.shared.transport.activity
+            entry = stack.enter_context(activity.track(program.name, "run", options.get("reaches", "")))
             done = await processes.run(
-                name,
-                command,
+                program.name,
+                [path, *args],
                 stdin=options.get("stdin"),
                 env={**env, **options.get("env", {})},
                 cwd=options.get("cwd"),
@@ -187,7 +204,7 @@ class SectionContext:
                 max_bytes=options.get("max_bytes", processes.OUTPUT_LIMIT),
             )
             entry.outcome = f"exit {done.code}"
-        return Completed(done.code, done.stdout, self._call.redact(done.stderr))
+        return Completed(done.code, done.stdout, self._call.redact(done.stderr), tuple(faults))
 
     async def render(self, page: Reply | str, *, seconds: float | None = None) -> Rendered:
         from forage.system.browser import Access

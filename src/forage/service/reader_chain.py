@@ -5,7 +5,7 @@ from dataclasses import replace
 from forage import readers
 from forage.config import sections
 from forage.core import ForageError, Reader, Reading, Target
-from forage.core.errors import NeedsLogin, ScriptShell
+from forage.core.errors import Conclusive, NeedsLogin, ScriptShell
 from forage.runtime.call import Call
 
 # The rest of the deadline is kept for the ordinary page.
@@ -34,7 +34,8 @@ async def read_target(call: Call, target: Target, special: tuple[str, Reader] | 
                 return await reader.read(target, timed.context(f"readers.{id}"))
     except ForageError as error:
         # The page is no answer to a mistake in the arguments.
-        if error.kind == "refused" or (error.kind == "bad_request" and (target.timestamp or target.frames)):
+        is_mistake = error.kind == "bad_request" and (target.timestamp or target.frames)
+        if error.kind == "refused" or is_mistake or isinstance(error, Conclusive):
             raise
         first = error
     call.progress(f"{reader.label} failed; reading the ordinary page")

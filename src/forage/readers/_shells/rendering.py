@@ -37,13 +37,16 @@ async def render(reply: Reply, ctx: Context) -> Rendered:
     return rendered
 
 
-async def read(reply: Reply, target: Target, ctx: Context, *, prefers_source: bool) -> Reading:
+async def read(reply: Reply, target: Target, ctx: Context) -> Reading:
     rendered = await render(reply, ctx)
     page = rendered.page
     description = await ctx.offload(viewers.drawn_from, page, rendered.data)
-    found = [viewers.Description(description)]
-    if description and prefers_source:
-        return await sources.read_description(found, reply, target, ctx.on_behalf_of(reply))
+    is_viewer = await ctx.offload(viewers.stands_alone, page) if description else False
+    if is_viewer:
+        # A viewer draws little of it until each part is opened, and never exactly.
+        found = [viewers.Description(description)]
+        reading = await sources.read_description(found, reply, target, ctx.on_behalf_of(page))
+        return replace(reading, via=f"{VIA} and found {reading.via}")
     try:
         reading = await read_as_sent(page, target, ctx)
     except Framed as framed:
@@ -54,8 +57,6 @@ async def read(reply: Reply, target: Target, ctx: Context, *, prefers_source: bo
             return in_frame
         raise _empty(rendered) from None
     except ScriptShell:
-        if description:
-            return await sources.read_description(found, reply, target, ctx.on_behalf_of(reply))
         raise _empty(rendered) from None
     markdown = reading.document.markdown
     if not markdown.strip() and not reading.images:

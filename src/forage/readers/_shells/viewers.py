@@ -24,6 +24,8 @@ _CALL = (
 _DRAWN = re.compile(
     rb"""class="[^"]*\b(?:swagger-ui|redoc-wrap|scalar-app|sl-elements)|<(?:redoc|rapi-doc)\b"""
 )
+_ROOTS = ".swagger-ui, .redoc-wrap, .scalar-app, .sl-elements, redoc, rapi-doc"
+_FEW_WORDS = 60
 _DESCRIPTION = re.compile(rb"""(?:^|[{,])\s*["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]\.""", re.M)
 
 
@@ -53,6 +55,13 @@ def drawn_from(page: Reply, data: tuple[Reply, ...]) -> str:
     """The description that a viewer loaded while it was rendered: its set-up may be inside a bundle."""
     descriptions = (reply.url for reply in data if _DESCRIPTION.search(reply.body))
     return next(descriptions, "") if _DRAWN.search(page.body) else ""
+
+
+def stands_alone(page: Reply) -> bool:
+    """Whether a rendered page has little to say beside its viewer."""
+    tree = Markup(page).tree
+    tree.remove(f"{_ROOTS}, head, script, svg, nav, header, footer, aside, [style='display:none']")
+    return len("".join(body.text for body in tree.select("body")).split()) < _FEW_WORDS
 
 
 def _in_attributes(page: Markup) -> list[Description]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from forage.core import one_line
+from forage.core import ForageError, one_line
 from forage.extraction.captions import Chapter
 
 _CAPTION_FORMATS = ("json3", "vtt")
@@ -43,10 +43,10 @@ class Info:
     tracks: tuple[Track, ...] = ()
     pictures: tuple[Picture, ...] = ()
     # Why tracks or streams are missing, when yt-dlp said so.
-    warnings: str = ""
+    fault: ForageError | None = None
 
 
-def parse_info(body: Any, warnings: str) -> Info:
+def parse_info(body: Any) -> Info:
     day = re.fullmatch(r"(\d{4})(\d\d)(\d\d)", body.get("upload_date") or "")
     return Info(
         title=one_line(body["title"]),
@@ -62,7 +62,6 @@ def parse_info(body: Any, warnings: str) -> Info:
         ),
         tracks=(*_tracks(body.get("subtitles"), False), *_tracks(body.get("automatic_captions"), True)),
         pictures=tuple(map(_picture, filter(_is_picture, body.get("formats") or ()))),
-        warnings=warnings,
     )
 
 

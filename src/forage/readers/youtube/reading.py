@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from forage.core import Context, Document, ForageError, Image, Reading, Target, printable
+from forage.core.errors import Conclusive
 from forage.core.programs import FFMPEG
 from forage.extraction.captions import Chapter, Cue, clock, transcript
 from forage.markdown.spans import facts
@@ -26,7 +27,9 @@ _TRANSCRIBE = (
 
 @dataclass
 class _Parts:
-    """`whole` turns false when a part failed, so that the next fetch tries again."""
+    """`whole` turns false when a part failed, so that the next fetch tries again. `fault` is
+    why a transcript that may exist is missing.
+    """
 
     answer: str = ""
     images: tuple[Image, ...] = ()
@@ -34,6 +37,7 @@ class _Parts:
     track: Track | None = None
     by_gemini: bool = False
     whole: bool = True
+    fault: ForageError | None = None
     notes: list[str] = field(default_factory=list)
 
     def failed(self, note: str) -> None:
@@ -59,21 +63,28 @@ async def read_youtube(url: str, target: Target, ctx: Context) -> Reading:
         await _add_frames(parts, info, asked, ctx)
     if parts.track is None and not (target.question or parts.images or info.live):
         await _add_gemini_transcript(parts, url, window, info.duration, ctx)
+    if parts.fault and not (parts.speech or parts.answer or parts.images):
+        fault = parts.fault
+        others = (note for note in parts.notes if not note.startswith(("No transcript", "To see the video")))
+        message = f"The video's transcript could not be read. {fault.message}"
+        raise Conclusive(fault.kind, message, " ".join([fault.hint, *others]), fault.retry_after)
     return _reading(url, info, parts, window)
 
 
 async def _without_ytdlp(
     url: str, error: ForageError, asked: Moments, target: Target, ctx: Context
 ) -> Reading:
+    # YouTube's own page has no transcript, so it would pass a refusal off as a reading.
+    failure = Conclusive if error.kind in ("blocked", "quota") else ForageError
     if error.kind in ("refused", "not_found", "config") or not gemini.is_set_up(ctx):
-        raise error
+        raise failure(error.kind, error.message, error.hint, error.retry_after)
     parts, window = _Parts(), asked.window(None)
     if target.question:
         await _add_answer(parts, url, target.question, window, None, ctx)
     else:
         await _add_gemini_transcript(parts, url, window, None, ctx)
     if not (parts.answer or parts.speech):
-        raise ForageError(error.kind, error.message, " ".join([error.hint, *parts.notes]))
+        raise failure(error.kind, error.message, " ".join([error.hint, *parts.notes]))
     parts.failed(f"No captions, chapters or frames ({error.kind}): {error}")
     return _reading(url, Info(), parts, window)
 
@@ -101,7 +112,8 @@ async def _add_transcript(parts: _Parts, info: Info, window: gemini.Window, ctx:
                 "The transcript is cut to the time asked for; leave out timestamp for all of it."
             )
         return
-    if fault := fault or ytdlp.complaint(info.warnings):
+    if fault := fault or info.fault:
+        parts.fault = fault
         parts.failed(f"No transcript ({fault.kind}): {fault}")
     elif info.live:
         parts.failed("The stream is live or yet to begin, so it has no transcript.")
@@ -159,7 +171,7 @@ async def _add_frames(parts: _Parts, info: Info, asked: Moments, ctx: Context) -
         if ctx.which(FFMPEG) is None:
             raise FFMPEG.missing()
         if picture is None:
-            raise ytdlp.complaint(info.warnings) or ForageError(
+            raise info.fault or ForageError(
                 "unsupported", "YouTube offers no plain file of this video.", "Update yt-dlp, or try later."
             )
         limit = ctx.section(video.SECTION).setting(video.MAX_MB) << 20

@@ -2,7 +2,9 @@
 
 import json
 import re
+import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 from forage.core import Completed, Context, ForageError, Kind, Reply, one_line
 from forage.core.http import TEXT_LIMIT
@@ -58,19 +60,42 @@ def _said(line: str) -> str:
 def _failure(done: Completed) -> ForageError:
     last = done.stderr.strip().rpartition("\n")[2]
     reason = _said(last) or f"exit code {done.code}"
-    return complaint(done.stderr) or ForageError("bad_reply", f"yt-dlp failed: {reason}.", _UPDATE)
+    return _cause(done) or ForageError("bad_reply", f"yt-dlp failed: {reason}.", _UPDATE)
+
+
+def _cause(done: Completed) -> ForageError | None:
+    """yt-dlp sees a connection that the guard refused, or that failed, only as its proxy's error."""
+    said = complaint(done.stderr)
+    return done.faults[0] if done.faults and (said is None or said.kind in ("network", "transient")) else said
+
+
+def _withheld(stderr: str) -> ForageError | None:
+    """A video that cannot be played at all was refused, in whatever words or language."""
+    warnings = [_said(line) for line in stderr.splitlines() if line.startswith("WARNING")]
+    at = next((at for at, text in enumerate(warnings) if text.startswith("No video formats found")), None)
+    if at is None:
+        return None
+    reason = warnings[at - 1] if at else warnings[at]
+    return ForageError("blocked", f"YouTube withheld the video. yt-dlp: {reason}.", f"{_UPDATE} {_COOKIES}")
+
+
+def _without_proxy(args: Sequence[str]) -> list[str]:
+    """`network.proxy` decides the route, and another proxy would lead round the guard."""
+    named = [at for at, arg in enumerate(args) if arg == "--proxy"]
+    return [arg for at, arg in enumerate(args) if not (arg.startswith("--proxy") or at - 1 in named)]
 
 
 async def _run(args: Sequence[str], reaches: str, ctx: Context) -> Completed:
-    # A proxy goes in the environment, since it may hold a password. Without one, the system's is ruled out.
-    direct = [] if await ctx.route(reaches) else ["--proxy", ""]
     common = ["--ignore-config", "--socket-timeout", "20", "--retries", "1", "--extractor-retries", "1"]
-    common += [*ctx.setting(youtube.EXTRA_ARGS), *direct]
+    common += _without_proxy(ctx.setting(youtube.EXTRA_ARGS))
+    if ctx.ca_file or sys.platform == "win32":
+        # Otherwise it trusts only its own list, and neither the user's file nor Windows' store.
+        common += ["--compat-options", "no-certifi"]
     common += ["--no-playlist", "--skip-download", "--ignore-no-formats-error", "--no-progress", *args]
     for runtimes in (["--js-runtimes", "node"], []):
         # Only Deno is on by default, and releases before November 2025 do not know the flag.
         timeout = round(budget(ctx, _RESERVE_SECONDS), 1)
-        done = await ctx.run(YT_DLP, [*runtimes, *common], reaches=reaches, timeout=timeout)
+        done = await ctx.run(YT_DLP, [*runtimes, *common], reaches=reaches, guarded=True, timeout=timeout)
         if "no such option: --js-runtimes" not in done.stderr:
             break
     return done
@@ -85,10 +110,11 @@ async def describe(url: str, ctx: Context) -> Info:
     if done.code != 0:
         raise _failure(done)
     reply = Reply(200, {}, done.stdout, address, "yt-dlp")
-    info = await ctx.offload(reply.parse_json, lambda body: parse_info(body, done.stderr))
-    if not (info.tracks or info.pictures or info.duration) and (fault := complaint(done.stderr)):
+    info = await ctx.offload(reply.parse_json, parse_info)
+    fault = _cause(done) or (None if info.live or info.pictures else _withheld(done.stderr))
+    if fault and not (info.tracks or info.pictures or info.duration):
         raise fault
-    return info
+    return replace(info, fault=fault)
 
 
 async def download(track: Track, ctx: Context) -> list[Cue]:

@@ -228,7 +228,7 @@ class Traffic:
             request["method"],
             url.href,
             headers=headers,
-            body=body,
+            body=body or None,
             browser=True,
             redirects=False,
             any_status=True,

@@ -287,8 +287,15 @@ function* readTabsIn(scopes, depth, read = []) {
 const tabGroups = [];
 const sectionMarkup = new Map();
 
+/** An API viewer has hundreds of sections to open, and is read from the file that it fetched instead. */
+function showsFetchedDescription() {
+  const fetched = ({ initiatorType }) => initiatorType === "fetch" || initiatorType === "xmlhttprequest";
+  const viewer = document.querySelector(".swagger-ui, .redoc-wrap, .scalar-app, .sl-elements, redoc, rapi-doc");
+  return viewer && performance.getEntriesByType("resource").some(fetched);
+}
+
 function* exploration() {
-  if (!document.body) return;
+  if (!document.body || showsFetchedDescription()) return;
   for (const scroller of scrollers()) yield* scrollThrough(scroller);
   yield* openSections();
   replacements.forEach((markup, element) => sectionMarkup.set(element, markup));
