@@ -143,7 +143,9 @@ class SectionContext:
             value = headers[secret.name] = await self.section(section).secret(secret)
             # A page may repeat a token without its scheme, or one cookie of several.
             for part in value.split(";"):
-                if len(token := part.split("=", 1)[-1].strip().rpartition(" ")[2]) >= 12:
+                token = part.split("=", 1)[-1].strip().rpartition(" ")[2]
+                # A cookie such as `theme=high-contrast` is a word, and masking that would damage pages.
+                if len(token) >= 12 and any(map(str.isdigit, token)):
                     self.conceal(token)
         return headers
 

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from ipaddress import IPv4Address, ip_address
 
-from forage.core import ForageError
+from forage.core import ForageError, remedies
 from forage.core.urls import within
 from forage.system.addresses import FAKE_IP_RANGE, Address, Network, is_local_name, is_public, literal, unwrap
 from forage.system.proxies import Proxy, choose_proxy
@@ -151,8 +151,11 @@ def _private_error(host: str, address: Address) -> ForageError:
         remedy = f'Fake-IP VPNs use this range. If you run one, add "{FAKE_IP_RANGE}"'
     else:
         remedy = f'To read it, the user can add "{address}/{address.max_prefixlen}"'
+    where = "to `network.allow_private` in forage's config"
+    if remedies.in_pi():
+        where = f"with {remedies.command('set', 'network.allow_private')}"
     return ForageError(
         "refused",
         f"{what} is not a public address.",
-        f"{remedy} to `network.allow_private` in forage's config.",
+        f"{remedy} {where}.",
     )
