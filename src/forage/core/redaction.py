@@ -43,4 +43,4 @@ class Redactor:
         return body
 
     def error(self, error: ForageError) -> ForageError:
-        return type(error)(error.kind, self.text(error.message), self.text(error.hint), error.retry_after)
+        return ForageError(error.kind, self.text(error.message), self.text(error.hint), error.retry_after)

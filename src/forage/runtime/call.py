@@ -17,6 +17,7 @@ from forage.config.files import expanded
 from forage.config.layers import Config
 from forage.config.schema import dotted
 from forage.core import Context, ForageError, Host, Setting, one_line
+from forage.core.errors import Conclusive
 from forage.core.redaction import Redactor
 from forage.replies.calls import Calls, Style
 from forage.store import Store
@@ -163,7 +164,8 @@ class Call:
         try:
             yield
         except ForageError as error:
-            raise self.redactor.error(error) from None
+            masked = self.redactor.error(error)
+            raise (Conclusive(*masked.args) if isinstance(error, Conclusive) else masked) from None
         except Exception as error:
             if self.config.env.get("FORAGE_DEBUG"):
                 raise
