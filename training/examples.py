@@ -1,24 +1,41 @@
-"""Pages as training examples: each block labelled by its overlap with the reference text."""
+"""Pages as training examples: a label and a weight for each block."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+import zlib
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, replace
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from forage.core.errors import ForageError
-from forage.extraction.html.page import read_page
-from forage.extraction.html.selection.arrays import Floats
+from forage.extraction.html.blocks import Layout
+from forage.extraction.html.page import Page, read_page
+from forage.extraction.html.selection.arrays import Floats, Ints, numbered
+from forage.extraction.html.selection.choosing import MOST_SCORED_BLOCKS
 from forage.extraction.html.selection.measures import Measures, measure
-from training.folds import domain_of, fold_of
+from training import labels
+from training.folds import CACHE, domain_of, fold_of
 
-_RUN = 4
+# A block weighs its share of the page's content, which is its sway on F1, and a little for being a line.
+_WORDS_A_LINE, _LEAST_CONTENT, _HEAVIEST_BLOCK, _HEAVIEST_PAGE = 2, 150, 0.15, 3
+_PIECE, _GUESSED, _MANUAL = 0.08, 0.4, 0.5
+_LIGHT = 0.025
+_LONG_LINE = 8
+# One page in this many is shown a second time, bare.
+_BARE = 4
+_LANDMARKS = frozenset({"main", "article", "section", "nav", "aside", "header", "footer"})
 
 
 @dataclass
 class Example:
-    """`label` is the share of each block that is in the reference; `weight` its sway on the page's F1."""
+    """`label` is the share of each block that is content.
+
+    `rows` are a sample of the blocks, drawn in proportion to `weight`; `row_weight` makes up for the rest.
+    `bare` are the measures of the page stripped of all that names its parts.
+    """
 
     id: str
     domain: str
@@ -26,63 +43,86 @@ class Example:
     measures: Measures
     label: Floats
     weight: Floats
-
-
-def _runs(words: list[str]) -> list[tuple[str, ...]]:
-    return list(zip(*(words[start:] for start in range(_RUN)), strict=False))
-
-
-def label_blocks(blocks: list[list[str]], reference: list[list[str]]) -> Floats:
-    """Both are given as words: the page's by block, the reference's by line."""
-    flat = [word for line in reference for word in line]
-    runs = Counter(_runs(flat))
-    lines = Counter(map(tuple, reference))
-    stream = [word for block in blocks for word in block]
-    covered = np.zeros(len(stream) + 1)
-    hit = np.array([run in runs for run in _runs(stream)] + [False] * _RUN)[: len(stream)]
-    for start in np.flatnonzero(hit):
-        covered[start : start + _RUN] = 1
-    label = np.zeros(len(blocks))
-    copies = defaultdict(list)
-    start = 0
-    for index, block in enumerate(blocks):
-        end = start + len(block)
-        if block:
-            label[index] = 1 if tuple(block) in lines else covered[start:end].mean()
-            if len(block) >= 2 * _RUN and label[index] < 0.35:
-                label[index] = 0  # A stock phrase in common.
-            context = hit[max(0, start - 12) : end + 8].mean()
-            if len(block) < _RUN and not covered[start:end].any() and context < 0.15:
-                label[index] *= 0.3
-            if label[index]:
-                copies[tuple(block)].append((-round(context, 1), index))
-        start = end
-    # Text that the page repeats counts only as often as the reference has it, where it fits best.
-    joined = f" {'  '.join(flat)} "
-    for words, places in copies.items():
-        if len(places) > 1:
-            allowed = max(
-                1, lines[words] if len(words) < 3 and lines[words] else joined.count(f" {'  '.join(words)} ")
-            )
-            for _, index in sorted(places)[allowed:]:
-                label[index] = 0
-    return label
+    rows: Ints
+    row_weight: Floats
+    bare: Measures | None = None
 
 
 def make_example(page: dict[str, Any], scorer: ModuleType) -> Example | None:
     """None for a page that teaches nothing: refused, empty, or with a reference that is not on it."""
     try:
-        read = read_page(page["body"], page["url"], scorer.UTF8_HTML)
+        read = read_page(
+            page["body"], page["url"], scorer.UTF8_HTML if "main_content" in page else "text/html"
+        )
     except ForageError:
         return None
-    reference = [words for line in (page["main_content"] or "").splitlines() if (words := scorer.words(line))]
-    blocks = [scorer.words(block.text) for block in read.layout.blocks]
-    wanted = sum(map(len, reference))
-    if len(blocks) < 2 or not wanted:
+    if not 1 < len(read.chrome) <= MOST_SCORED_BLOCKS:
         return None
-    label = label_blocks(blocks, reference)
+    label, weight = _judged(page, read.layout, scorer)
+    weight /= max(1, weight.sum() / _HEAVIEST_PAGE)
+    chance = np.minimum(weight / _LIGHT, 1)
+    rows = np.flatnonzero(np.random.default_rng(zlib.crc32(page["id"].encode())).random(len(chance)) < chance)
+    if not len(rows):
+        return None
+    sample = (rows, weight[rows] / chance[rows])
+    example = Example(page["id"], domain_of(page), fold_of(page), measure(read), label, weight, *sample)
+    if "manual" not in page and zlib.crc32(page["body"]) % _BARE == 0:
+        example.bare = measure(_stripped(read))
+    return example
+
+
+def _stripped(page: Page) -> Page:
+    """Plain markup must not pass for a sign of a manual, in which everything is content."""
+    boxes = {box: copy(box) for box in page.layout.boxes}
+    for box in boxes.values():
+        box.names, box.hints, box.parent = "", 0, boxes.get(box.parent)
+        box.tag = "div" if box.tag in _LANDMARKS else box.tag
+    blocks = [replace(block, box=boxes[block.box], names="") for block in page.layout.blocks]
+    return replace(
+        page,
+        layout=replace(page.layout, blocks=blocks, boxes=list(boxes.values())),
+        chrome=[False] * len(blocks),
+        metadata=replace(page.metadata, description="", date="", kinds=""),
+        url="",
+    )
+
+
+def _judged(page: dict[str, Any], layout: Layout, scorer: ModuleType) -> tuple[Floats, Floats]:
+    blocks = [scorer.words(block.text) for block in layout.blocks]
     lengths = np.array([len(block) for block in blocks], np.float64)
-    if (label * lengths).sum() < 0.4 * wanted:
-        return None
-    weight = np.minimum((lengths + 1) / max(wanted, 200), 0.15)
-    return Example(page["id"], domain_of(page), fold_of(page), measure(read), label, weight)
+
+    def lines(text: str | None) -> list[list[str]]:
+        return [words for line in (text or "").splitlines() if (words := scorer.words(line))]
+
+    def sway(content: float) -> Floats:
+        return np.minimum((lengths + _WORDS_A_LINE) / max(content, _LEAST_CONTENT), _HEAVIEST_BLOCK)
+
+    if "manual" in page:
+        label = labels.by_markup(layout, page["manual"])
+        return label, _MANUAL * sway(lengths @ label) * label.any()
+    if "main_content" not in page:
+        guess = labels.by_overlap(blocks, lines(_peer_text(page["body"])))
+        stay, go = ([scorer.words(piece) for piece in page[kind]] for kind in ("with", "without"))
+        label, marked, trusted = labels.by_pieces(blocks, stay, go, guess)
+        return label, _GUESSED * sway(lengths @ label) * trusted + _PIECE * marked
+    reference = lines(page["main_content"])
+    label, wanted = labels.by_overlap(blocks, reference), sum(map(len, reference))
+    if not wanted or lengths @ label < 0.4 * wanted:
+        return label, np.zeros(len(blocks))
+    # A rule drops the second copy of a passage, so the model need not guess which copy the reference meant.
+    same = numbered([block.text for block in layout.blocks])
+    is_spare = (np.bincount(same, label)[same] > 0.5) & (label == 0) & (lengths >= _LONG_LINE)
+    return label, sway((wanted + lengths @ label) / 2) * ~is_spare
+
+
+def _peer_text(body: bytes) -> str:
+    """What trafilatura takes for the content."""
+    path = Path(CACHE, "trafilatura", f"{zlib.crc32(body):08x}-{len(body)}.txt")
+    with suppress(FileNotFoundError):
+        return path.read_text(encoding="utf-8")
+    import trafilatura
+
+    text = trafilatura.extract(body, include_comments=False) or ""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return text

@@ -1,4 +1,4 @@
-"""The WCXB pages and the scorer, which live outside the repository."""
+"""The reference pages and the scorer, which live outside the repository."""
 
 import importlib.util
 import sys
@@ -12,7 +12,7 @@ def load_scorer(shared: Path = SHARED) -> ModuleType:
     path = shared / "score.py"
     spec = importlib.util.spec_from_file_location("score", path)
     if not path.exists() or spec is None or spec.loader is None:
-        sys.exit(f"{path} is missing: this needs score.py and wcxb/ in {shared}.")
+        sys.exit(f"{path} is missing: this needs score.py, wcxb/ and segments/ in {shared}.")
     scorer = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(scorer)
     return scorer

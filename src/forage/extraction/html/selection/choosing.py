@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from forage.extraction.html.page import Page, own_size
+from forage.extraction.html.selection.repeats import drop_second_copies, drop_template
 from forage.extraction.html.selection.structure import Choice
 from forage.extraction.html.threads import Post, find_posts
+from forage.markdown.prints import Template
 
 if TYPE_CHECKING:
     from forage.extraction.html.selection.model import Model
@@ -25,7 +27,7 @@ class Selection:
     notes: tuple[str, ...] = ()
 
 
-def choose(page: Page, model: "Model | None" = None) -> Selection:
+def choose(page: Page, model: "Model | None" = None, template: Template = ()) -> Selection:
     layout = page.layout
     unmarked = [not flag for flag in page.chrome]
     size = own_size(layout, page.chrome, _SHORT)
@@ -49,6 +51,10 @@ def choose(page: Page, model: "Model | None" = None) -> Selection:
     choice.keep_twins()
     choice.keep_units_whole()
     choice.keep_notes()
+    if not posts:
+        drop_second_copies(choice)
+        if template:
+            drop_template(choice, template)
     choice.keep_headings()
     return Selection(choice.keep, posts, _notes(page, choice.keep, verdict.confidence))
 

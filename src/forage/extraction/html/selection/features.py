@@ -1,121 +1,53 @@
-"""The inputs of the two forests. Training and reading both build them here."""
-
-from dataclasses import dataclass
+"""The inputs of the network. Training and reading both build them here."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from forage.extraction.html.selection.arrays import Floats, running, shifted
+from forage.extraction.html.selection.arrays import Ints, Rows, covering, running, shifted, stacked, within
+from forage.extraction.html.selection.lexicon import WordScores
 from forage.extraction.html.selection.measures import Measures
 
-# Below this share of known words the page is in another language, and its words are ignored.
-FOREIGN = 0.6
+# The six blocks on either side, and the one on either side, as offsets of a start and an end.
+_WINDOWS = np.array([[-6, 1, -1, 1], [0, 7, 0, 2]])[:, :, None]
+SURROUNDINGS = 10
 
 
-@dataclass
-class WordScores:
-    """What the linear models make of a page. A box's names count for itself and for all that it holds."""
-
-    box_inherited: Floats
-    box_own: Floats
-    inline: Floats
-    text: Floats
-
-
-def name_score(measures: Measures, scores: WordScores) -> Floats:
-    own = np.bincount(measures.box_group, scores.box_own) * (measures.group_end - measures.group_start == 1)
-    total: Floats = measures.inherited(scores.box_inherited) + own[measures.around[0]] + scores.inline
-    return total
-
-
-def _means(measures: Measures, values: Floats, weights: Floats) -> Floats:
-    """The weighted mean of `values` in each group around each block."""
-    sums = running(np.array([values * weights, weights]))
-    held = sums[:, measures.group_end] - sums[:, measures.group_start]
-    means: Floats = (held[0] / held[1])[measures.around[1:]]
-    return means
-
-
-def first_rows(measures: Measures, scores: WordScores) -> NDArray[np.float32]:
-    names, text = name_score(measures, scores), scores.text
-    size = measures.size
-    per_group = np.bincount(measures.box_group, scores.box_inherited)
-    weights = np.sqrt(size)
-    columns: list[ArrayLike] = [
-        measures.rows,
-        [
-            names,
-            names - (names * size).sum() / size.sum(),
-            names - names[size >= min(80, size.max())].max(),
-            scores.inline,
-        ],
-        [
-            measures.inherited(np.minimum(scores.box_inherited, 0)),
-            measures.inherited(np.maximum(scores.box_inherited, 0)),
-        ],
-        per_group[measures.around],
-        _means(measures, names, weights)[:3],
-        [
-            text,
-            shifted(text, -1),
-            shifted(text, 1),
-            text[measures.section],
-            text[measures.group_start[measures.around[2]]],
-        ],
-        [np.full(len(size), (text * weights).sum() / weights.sum())],
-        _means(measures, text, weights)[:4],
-    ]
-    return np.concatenate(columns, dtype=np.float32)
-
-
-def second_rows(measures: Measures, first: NDArray[np.float32], chance: Floats) -> NDArray[np.float32]:
-    """`first`, and how the first forest judged each block's neighbours, containers and twins."""
-    size, count = measures.size, len(chance)
-    position = np.arange(count)
-    mass = chance * size
-    sums = running(np.array([mass, size, chance]))
-    total = sums[0, -1] + 1e-6
-    held = sums[:, measures.group_end] - sums[:, measures.group_start]
-    outer = measures.around[1:]
-    # The group that alone would make the best answer.
-    fit = 2 * held[0] / (held[1] + total)
-    best = int(fit.argmax())
-    start, end = measures.group_start[best], measures.group_end[best]
-    windows = []
-    for reach in (3, 10):
-        before = sums[:2, :-1] - sums[:2, np.maximum(position - reach, 0)]
-        after = sums[:2, np.minimum(position + reach + 1, count)] - sums[:2, 1:]
-        windows += [before[0] / (before[1] + 1), after[0] / (after[1] + 1)]
-    sure = (chance > 0.6) & (size > 60)
-    previous = np.maximum.accumulate(np.where(sure, position, -1))
-    following = np.minimum.accumulate(np.where(sure, position, count)[::-1])[::-1]
-    kin = []
-    for same in (measures.twins, measures.section):
-        same_mass = np.bincount(same, mass)[same]
-        kin += [same_mass / np.bincount(same, size)[same], same_mass / total]
-    whole_page = np.array(
-        [total, total / sums[1, -1], fit[best], (mass * chance).sum() / total, chance.max()]
+def features(measures: Measures, scores: WordScores) -> Rows:
+    """The measures, and the scores of the words in and around each block."""
+    boxes, size, text = measures.boxes, measures.text.size, scores.text
+    count, inherited, small = len(size), scores.box_inherited, scores.box_inherited * ~boxes.large
+    every, against, favouring = (
+        covering(boxes.start, boxes.end, values, count)
+        for values in (inherited, np.minimum(small, 0), np.maximum(small, 0))
     )
-    columns: list[ArrayLike] = [
-        first,
+    own = np.bincount(boxes.group, scores.box_own)[boxes.around[0]] + scores.inline
+    names = every + own
+    weights = np.sqrt(size)
+    sums = running(np.array([names * weights, text * weights, weights]))
+    held = within(sums, boxes.group_start, boxes.group_end)
+    means = held[:2] / held[2]
+    return stacked(
         [
-            chance,
-            chance - whole_page[3],
-            chance[measures.section],
-            *(shifted(chance, by) for by in (-2, -1, 1, 2)),
-        ],
-        windows,
-        (held[0] / held[1])[outer],
-        (held[0] / total)[outer],
-        ((held[0][outer] - mass) / (held[1][outer] - size + 1))[:2],
-        (held[2] / (measures.group_end - measures.group_start))[outer[:3]],
-        [sums[0, :-1] / total, 1 - sums[0, 1:] / total, sums[0, :-1], total - sums[0, 1:]],
-        [
-            np.where(previous < 0, 999, position - previous),
-            np.where(following == count, 999, following - position),
-        ],
-        [np.minimum(position - start, 0) + np.maximum(position - end + 1, 0)],
-        kin,
-        np.broadcast_to(whole_page[:, None], (len(whole_page), count)),
-    ]
-    return np.concatenate(columns, dtype=np.float32)
+            *(names, text, measures.rows),
+            *(names - means[0, -1], names - names[size >= min(80, size.max())].max()),
+            *(scores.inline, own, against, favouring, against + favouring + own),
+            np.bincount(boxes.group, inherited)[boxes.around],
+            means.take(boxes.around[1:5], axis=1).reshape(-1, count),
+            *(text - means[1, -1], shifted(text, -1), shifted(text, 1), text[measures.section]),
+            text[boxes.group_start[boxes.around[1:3]]],
+            np.array([[means[1, -1]], [scores.known]]).repeat(count, axis=1),
+        ]
+    )
+
+
+def surroundings(measures: Measures) -> Ints:
+    """The starts and the ends of the runs of blocks that each block is judged beside: three of its
+    containers, its card, its section, the page and its neighbours.
+    """
+    boxes, section, count = measures.boxes, measures.section, measures.text.count
+    groups = np.array([boxes.around[1], boxes.around[2], boxes.around[4], measures.card])
+    runs = np.empty((2, SURROUNDINGS, count), np.intp)
+    runs[0, :4], runs[1, :4] = boxes.group_start[groups], boxes.group_end[groups]
+    runs[0, 4], runs[1, 4] = section, section.searchsorted(section, "right")
+    runs[0, 5], runs[1, 5] = 0, count
+    runs[:, 6:] = np.minimum(np.maximum(measures.text.position + _WINDOWS, 0), count)
+    return runs

@@ -1,19 +1,30 @@
 """What can be measured on a page's blocks without a model, as arrays with one column per block.
 
-The forests know each measure by its row, so a change of order or meaning needs a new model.
+The network knows each measure by its row, so a change of order or meaning needs a new model.
 """
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from forage.extraction.html.blocks import Kind
 from forage.extraction.html.page import Page
-from forage.extraction.html.selection.arrays import Floats, Ints, covering, shifted
+from forage.extraction.html.selection import text_measures as t
+from forage.extraction.html.selection.arrays import (
+    Floats,
+    Ints,
+    Rows,
+    last_where,
+    running,
+    shifted,
+    stacked,
+    within,
+)
 from forage.extraction.html.selection.containers import ARTICLE, MAIN, POST, Containers
-from forage.extraction.html.selection.text_measures import TextMeasures
+from forage.extraction.html.selection.cues import TEXT_CUES
 
 _PAGE_KINDS = (
     "og:article",
@@ -30,107 +41,81 @@ _ADDRESS_KINDS = (
     "docs?\\b|reference|manual|wiki|guide|api\\b",
     "forum|thread|topic|/t/|question|discuss|communit",
 )
-_CURRENCY = re.compile("[$€£¥₽]")
+# Short lines of these kinds tend to stand where an article has ended.
+_CLOSERS = [TEXT_CUES.row[kind] for kind in ("related", "share", "comments", "offer", "review")]
+_SHORT_LINE = 70
 
 
 @dataclass
 class Measures:
-    """Groups and `around` are those of `Containers`.
+    """`twins` is equal for blocks set in the same markup, and `section` for those under one heading.
 
-    `twins` is equal for blocks set in the same markup, and `section` for those under one heading.
+    `card` is the group around each block that its siblings resemble.
     """
 
-    rows: NDArray[np.float32]
-    size: Floats
-    texts: list[str]
-    inline_names: list[str]
-    box_names: list[str]
-    box_start: Ints
-    box_end: Ints
-    box_group: Ints
-    group_start: Ints
-    group_end: Ints
-    around: Ints
+    rows: Rows
+    text: t.TextMeasures
+    boxes: Containers
     twins: Ints
     section: Ints
-
-    def inherited(self, per_box: Floats) -> Floats:
-        """For each block, the sum over every box that holds it."""
-        return covering(self.box_start, self.box_end, per_box, len(self.size))
+    card: Ints
 
 
 def measure(page: Page) -> Measures:
-    text = TextMeasures(page)
-    boxes = Containers(page.layout.boxes, text)
-    twins = boxes.twins()
-    section = np.maximum.accumulate(np.where(text.heading > 0, text.position, 0))
-    whole_page = np.array(_whole_page(page, text, boxes), np.float64)
-    columns: list[ArrayLike] = [
-        text.outline,
-        np.array(text.rows),
-        _place(text),
-        [boxes.depth()],
-        _twins(text, twins),
-        [text.position - section, text.level[section], np.bincount(section, text.prose)[section]],
-        *boxes.rows(),
-        *(_window(text, reach) for reach in (3, 12)),
-        shifted(text.outline, -1),
-        shifted(text.outline, 1),
-        np.broadcast_to(whole_page[:, None], (len(whole_page), text.count)),
-    ]
-    return Measures(
-        rows=np.concatenate(columns, dtype=np.float32),
-        size=text.size,
-        texts=text.texts,
-        inline_names=[block.names for block in page.layout.blocks],
-        box_names=boxes.names,
-        box_start=boxes.start,
-        box_end=boxes.end,
-        box_group=boxes.group,
-        group_start=boxes.group_start,
-        group_end=boxes.group_end,
-        around=boxes.around,
-        twins=twins,
-        section=section,
+    text = t.TextMeasures(page)
+    boxes = Containers(page.layout, text)
+    twins, (card, siblings) = boxes.twins(), boxes.cards()
+    section = np.maximum(last_where(text.heading, text.position), 0)
+    closing = text.cues[_CLOSERS] * (text.size < _SHORT_LINE)
+    closers = running(np.minimum(closing.sum(axis=0), 1))
+    rows = stacked(
+        [
+            *(text.outline, *text.rows, *_place(text), *_twins(text, twins), siblings),
+            *(text.position - section, text.level[section], np.bincount(section, text.prose)[section]),
+            *(closing.take(section, axis=1), text.clutter[section], closers[1:] - closers[section]),
+            closers[1:] - closers[text.sums[t.PROSE, 1:].searchsorted(0.3 * text.sums[t.PROSE, -1])],
+            *boxes.rows(card),
+            *(row for reach in (3, 12) for row in _window(text, reach)),
+            *(shifted(text.outline, -1), shifted(text.outline, 1)),
+            np.array(_whole_page(page, text, boxes, siblings[0]))[:, None].repeat(text.count, axis=1),
+        ]
     )
+    return Measures(rows, text, boxes, twins, section, card)
 
 
-def _place(text: TextMeasures) -> list[Floats | Ints]:
+def _place(text: t.TextMeasures) -> list[NDArray[Any]]:
     """How far each block is from the page's start, its title and its end: in blocks, text and prose."""
-    before, total, position = text.sums[[0, 2], :-1], text.total[[0, 2]], text.position
+    before, total, position = text.sums[:3:2, :-1], text.total[:3:2], text.position
     since_title = before - before[:, max(text.title, 0), None]
     return [
         np.minimum(position - text.title, 500) * (text.title >= 0),
-        *(before / total),
-        *(since_title / total),
-        *(since_title[0], position / text.count, text.count - position),
+        *(before / total, since_title / total, since_title, position / text.count, text.count - position),
     ]
 
 
-def _twins(text: TextMeasures, twins: Ints) -> list[Floats]:
-    count, size = np.bincount(twins)[twins].astype(np.float64), np.bincount(twins, text.size)[twins]
-    return [count, size / text.total[0], size / count, np.bincount(twins, text.linked)[twins] / size]
+def _twins(text: t.TextMeasures, twins: Ints) -> list[NDArray[Any]]:
+    count, size = np.bincount(twins)[twins], np.bincount(twins, text.size)[twins]
+    return [count, size / text.total[t.SIZE], size / count, np.bincount(twins, text.linked)[twins] / size]
 
 
-def _window(text: TextMeasures, reach: int) -> list[Floats]:
-    first, last = np.maximum(text.position - reach, 0), np.minimum(text.position + reach + 1, text.count)
-    size, linked, prose = text.sums[:3, last] - text.sums[:3, first]
-    return [size, linked / size, prose / size]
+def _window(text: t.TextMeasures, reach: int) -> list[Floats]:
+    near = within(text.sums[:3], text.position - reach, text.position + (reach + 1))
+    return [near[0], near[1:] / near[0]]
 
 
-def _whole_page(page: Page, text: TextMeasures, boxes: Containers) -> list[float]:
-    size, linked, prose = text.total[:3, 0]
+def _whole_page(page: Page, text: t.TextMeasures, boxes: Containers, siblings: Ints) -> list[Any]:
+    total = text.total[:, 0].tolist()
+    size, count = total[t.SIZE], text.count
     address = page.url.lower().partition("://")[2]
-    prices = sum(len(block) < 40 and _CURRENCY.search(block) is not None for block in text.texts)
+    path = address.partition("/")[2].rstrip("/")
+    regions = boxes.marked.sum(axis=1)
     return [
-        *(size, linked / size, prose, prose / size, text.count),
-        (text.level == 1).sum(),
-        text.figures.sum() / text.count,
-        (text.kind == Kind.CODE).sum(),
-        boxes.marked[ARTICLE].sum(),
-        *((text.size * (boxes.regions[region] > 0)).sum() / size for region in (MAIN, ARTICLE)),
-        boxes.marked[POST].sum(),
-        prices / text.count,
+        *(size, total[t.LINKED] / size, total[t.PROSE], total[t.PROSE] / size, count),
+        *(total[t.FIGURES] / count, total[t.PRICES] / count, text.cues[TEXT_CUES.row["shop"]].sum()),
+        *(np.count_nonzero(text.level == 1), np.count_nonzero(text.kind == Kind.CODE)),
+        *(regions[ARTICLE], regions[POST], text.prose[siblings > 2].sum() / total[t.PROSE]),
+        *(text.size[boxes.regions[region] > 0].sum() / size for region in (MAIN, ARTICLE)),
+        *(len(path), path.count("-"), bool(page.metadata.date)),
         *(bool(re.search(pattern, page.metadata.kinds)) for pattern in _PAGE_KINDS),
         *(bool(re.search(pattern, address)) for pattern in _ADDRESS_KINDS),
     ]

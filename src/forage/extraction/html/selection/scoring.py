@@ -23,7 +23,7 @@ def judge(page: Page, model: Model | None = None) -> Verdict:
     measures = measure(page)
     chance = (model or load()).chances(measures)
     order = np.argsort(-chance, kind="stable")
-    mass = chance * measures.size
-    expected = 2 * np.cumsum(mass[order]) / (np.cumsum(measures.size[order]) + mass.sum())
+    mass = chance * measures.text.size
+    expected = 2 * np.cumsum(mass[order]) / (np.cumsum(measures.text.size[order]) + mass.sum())
     best = int(expected.argmax())
     return Verdict((chance >= chance[order[best]]).tolist(), chance.tolist(), float(expected[best]))

@@ -1,7 +1,7 @@
 """Where the page's structure overrules the scores of single blocks."""
 
 import re
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 
 from forage.extraction.html import hints
 from forage.extraction.html.blocks import Block, Box, Frame, Kind, Layout
@@ -48,6 +48,11 @@ class Choice:
             and (box.end - box.start > 1 or not box.parent)
         )
 
+    def is_manual(self, listings: int = _MANUAL) -> bool:
+        """Whether what is kept has that many listings, signatures or defined terms."""
+        kept = compress(self.blocks, self.keep)
+        return sum([_is_listing(block) or block.box.tag == "dt" for block in kept]) >= listings
+
     def drop_site_footer(self) -> None:
         """Legal text can outweigh an article, but the site's own footer is never what a page is about."""
         kept = self._kept_before()
@@ -89,7 +94,7 @@ class Choice:
             if self.keep[index] or not self.allowed[index] or not inside:
                 continue
             if _is_listing(block):
-                self.keep[index] = content.start <= index < content.end or _is_in(block, hints.MAIN)
+                self.keep[index] = content.start <= index < content.end or is_in(block, hints.MAIN)
             elif block.kind == Kind.TABLE and inside[0] < index < inside[-1]:
                 self.keep[index] = 2 * block.linked < self.sizes[index] or self.keep[index - 1]
 
@@ -133,6 +138,8 @@ class Choice:
         in_prose = block.box.tag in _PROSE_TAGS and 2 * block.linked < self.sizes[index]
         if in_manual:
             return in_prose or block.box.tag == "figcaption" or self.blocks[index + 1].kind == Kind.CODE
+        if block.box.tag == "figcaption":
+            return self.chances[index] > _IN_FLOW
         flow = block.box.parent
         in_flow = flow is self.blocks[before].box.parent and flow is self.blocks[after].box.parent
         return in_prose and in_flow and self.chances[index] > _IN_FLOW
@@ -213,7 +220,7 @@ def _is_needless_quote(block: Block, said: set[str]) -> bool:
     ) or "expandlink" in block.box.names.lower()
 
 
-def _is_in(block: Block, hint: int) -> bool:
+def is_in(block: Block, hint: int) -> bool:
     box: Box | None = block.box
     while box is not None and not box.hints & hint:
         box = box.parent

@@ -1,0 +1,77 @@
+"""A small neural network that reads each block, lets the blocks around it have a say, and scores it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from forage.extraction.html.selection.arrays import Floats, Ints, Rows
+
+# BLAS shares a large product out among threads, which then spin and cost more CPU than the work does.
+_ROWS_AT_ONCE = 16
+LEAST_SAY = 0.02
+
+
+def squashed(rows: Rows) -> Rows:
+    """Counts and sizes matter by their order of magnitude, and shares stay much as they are."""
+    out = np.abs(rows)
+    out += 1
+    np.log(out, out=out)
+    return np.copysign(out, rows, out=out)
+
+
+def _layer(inputs: Rows, weights: Rows) -> Rows:
+    """The last row of `weights` is the bias."""
+    count = len(inputs)
+    whole = count - count % _ROWS_AT_ONCE
+    out = np.empty((count, weights.shape[1]), np.float32)
+    batches = inputs[:whole].reshape(-1, _ROWS_AT_ONCE, inputs.shape[1])
+    np.matmul(batches, weights[:-1], out=out[:whole].reshape(-1, _ROWS_AT_ONCE, out.shape[1]))
+    np.matmul(inputs[whole:], weights[:-1], out=out[whole:])
+    out += weights[-1]
+    return out
+
+
+def _active(values: Rows) -> Rows:
+    return np.maximum(values, 0, out=values)
+
+
+def _logistic(values: Rows) -> Floats:
+    chances: Floats = 0.5 + 0.5 * np.tanh(0.5 * values, dtype=np.float64)
+    return chances
+
+
+@dataclass(frozen=True)
+class Network:
+    """Inputs are held between `low` and `high`, the range that training saw. The rest are layers."""
+
+    low: Rows
+    high: Rows
+    read: Rows
+    speak: Rows
+    listen: Rows
+    weigh: Rows
+    decide: Rows
+
+    def chances(self, rows: Rows, size: Floats, runs: Ints, twins: Ints) -> Floats:
+        inputs = squashed(rows)
+        np.minimum(np.maximum(inputs, self.low, out=inputs), self.high, out=inputs)
+        state = _active(_layer(inputs.T, self.read))
+        heard = _heard(_layer(state, self.speak), size, runs, twins)
+        state += _active(_layer(np.concatenate([state, heard], axis=1), self.listen))
+        return _logistic(_layer(_active(_layer(state, self.weigh)), self.decide)[:, 0])
+
+
+def _heard(spoken: Rows, size: Floats, runs: Ints, twins: Ints) -> Rows:
+    """The mean message in each run around a block, and among its twins. Column 0 is a block's own say."""
+    count, width = spoken.shape
+    say = (_logistic(spoken[:, 0]) + LEAST_SAY) * np.sqrt(size)
+    messages = np.tanh(spoken) * say[:, None]
+    messages[:, 0] = say
+    sums = np.zeros((count + 1, width))
+    messages.cumsum(axis=0, out=sums[1:])
+    totals = np.empty((count, runs.shape[1] + 1, width), np.float32)
+    totals[:, :-1] = sums.take(runs[1].T, axis=0) - sums.take(runs[0].T, axis=0)
+    slots = (twins * width)[:, None] + np.arange(width)
+    totals[:, -1] = np.bincount(slots.ravel(), messages.ravel())[slots]
+    totals /= totals[:, :, :1] + 1
+    return totals.reshape(count, -1)

@@ -1,0 +1,24 @@
+"""Fingerprints of lines, equal for a block's plain text and for the line of Markdown that it becomes."""
+
+import re
+import zlib
+
+# The fingerprints of each of some other pages of a site.
+Template = tuple[frozenset[int], ...]
+
+_LONGEST_LINE = 2000
+_MOST_LINES = 400
+_ADDRESS = re.compile(r"!\[[^\[\]]*\]\([^()\s]*\)|\]\((?:[^()\s]|\([^()\s]*\))*\)|^[\s>]*\d+\. ")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+
+
+def fingerprint(text: str) -> int:
+    """0 for a text with no letter or digit."""
+    return zlib.crc32(_NOT_A_LETTER.sub("", text).encode(errors="replace"))
+
+
+def line_prints(markdown: str) -> frozenset[int]:
+    """Of a long page only both ends count, which is where a site puts its own words."""
+    lines = [line for line in markdown.split("\n") if 0 < len(line) <= _LONGEST_LINE]
+    del lines[_MOST_LINES // 2 : -_MOST_LINES // 2]
+    return frozenset(fingerprint(_ADDRESS.sub("", line)) for line in lines) - {0}
