@@ -52,8 +52,11 @@ def _fitted(text: str, request: Request) -> str:
 
 async def _help(_: Typed) -> str:
     commands = {"": "The settings panel, where pi has an interface", **HOST["commands"]}
-    width = max(map(len, commands))
-    return "\n".join(f"/web {word:<{width}}  {help}" for word, help in commands.items())
+    lines = []
+    for word in (word for word in commands if " " not in word):
+        forms = [form.partition(" ")[2] for form in commands if form.startswith(f"{word} ")]
+        lines.append(f"/web {word:<11}{commands[word]}" + (f" ({', '.join(forms)})" if forms else ""))
+    return "\n".join(lines)
 
 
 async def _overview(typed: Typed) -> str:
