@@ -9,7 +9,8 @@ from forage.backends._answers import INCOMPLETE, Answer, instructions
 from forage.backends._citations import unit_starts
 from forage.core import Backend, Citation, Context, Findings, ForageError, Http, Query, Setting
 from forage.vendors.faults import no_search
-from forage.vendors.gemini import DEFAULT_MODEL, ENDPOINT, GEMINI, KEY, candidate, generate
+from forage.vendors.gemini import ENDPOINT, GEMINI, KEY, candidate, generate
+from forage.vendors.gemini_models import DEFAULT_MODEL
 from forage.vendors.queries import unapplied
 
 _REDIRECT_PATH = "/grounding-api-redirect/"

@@ -6,16 +6,22 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import cast
 
-from curl_cffi import AsyncCurl, Curl, CurlError, CurlHttpVersion, CurlInfo, CurlMOpt, CurlOpt, ffi, lib
-from curl_cffi import CurlECode as Code
-from curl_cffi.curl import CURL_WRITEFUNC_ERROR, DEFAULT_CACERT
+# Not from the package itself, whose import forage's own processes put off.
+from curl_cffi._wrapper import ffi, lib  # type: ignore[import-not-found]
+from curl_cffi.aio import AsyncCurl
+from curl_cffi.const import CurlECode as Code
+from curl_cffi.const import CurlHttpVersion, CurlInfo, CurlMOpt, CurlOpt
+from curl_cffi.curl import CURL_WRITEFUNC_ERROR, DEFAULT_CACERT, Curl, CurlError
 from curl_cffi.requests.impersonate import DEFAULT_CHROME
+from curl_cffi.utils import config_warnings
 
 from forage.core import ForageError
 from forage.system.addresses import Address
 from forage.system.exchange import Incoming, Outgoing
 from forage.system.guard import Route
 from forage.system.proxies import Proxy
+
+config_warnings(on=False)
 
 _POOL_SIZE = 32
 _ADDRESSES_TRIED = 3
