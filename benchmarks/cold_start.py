@@ -73,7 +73,7 @@ def main() -> None:
         forage = BIN / "forage"
         cases = {
             "trafilatura": (None, lambda url: [BIN / "trafilatura", "--markdown"]),
-            "forage fetch": (1.3, lambda url: [forage, "fetch", url]),
+            "forage fetch": (0.9, lambda url: [forage, "fetch", url]),
             "forage fetch, reused": (0.5, lambda url: [forage, "fetch", url]),
             "forage --help": (0.5, lambda url: [forage, "--help"]),
         }

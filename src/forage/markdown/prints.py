@@ -8,17 +8,17 @@ Template = tuple[frozenset[int], ...]
 
 _LONGEST_LINE = 2000
 _MOST_LINES = 400
-_ADDRESS = re.compile(r"!\[[^\[\]]*\]\([^()\s]*\)|\]\((?:[^()\s]|\([^()\s]*\))*\)|^[\s>]*\d+\. ")
-_NOT_A_LETTER = re.compile(r"[\W_]+")
+_ADDRESS = re.compile(r"!\[[^\[\]]*\]\([^()\s]*\)|\]\((?:[^()\s]|\([^()\s]*\))*\)")
+_MARKS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 
 def fingerprint(text: str) -> int:
-    """0 for a text with no letter or digit."""
-    return zlib.crc32(_NOT_A_LETTER.sub("", text).encode(errors="replace"))
+    """Spaces and ASCII punctuation, which is all that Markdown adds, do not count."""
+    return zlib.crc32(text.encode(errors="replace").translate(None, _MARKS))
 
 
 def line_prints(markdown: str) -> frozenset[int]:
     """Of a long page only both ends count, which is where a site puts its own words."""
     lines = [line for line in markdown.split("\n") if 0 < len(line) <= _LONGEST_LINE]
     del lines[_MOST_LINES // 2 : -_MOST_LINES // 2]
-    return frozenset(fingerprint(_ADDRESS.sub("", line)) for line in lines) - {0}
+    return frozenset(fingerprint(_ADDRESS.sub("", line) if "](" in line else line) for line in lines) - {0}

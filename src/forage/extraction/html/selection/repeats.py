@@ -1,6 +1,7 @@
 """Dropping what is said twice: on one page, or on every page of a site."""
 
 import re
+from collections import Counter
 from itertools import groupby
 
 from forage.extraction.html import hints
@@ -18,7 +19,7 @@ _WARNING = re.compile(
 _PASSAGE = 50
 # A page that shares this much of its text with another is a version of it.
 _VERSION = 0.4
-# Above these chances a block stays however often the site repeats it: anywhere, and in a manual.
+# Above these chances a block stays although another page has it: anywhere, and in a manual.
 _SURE, _SURE_IN_MANUAL = 0.9, 0.6
 
 
@@ -60,7 +61,7 @@ def drop_template(choice: Choice, template: Template) -> None:
     blocks, sizes = choice.blocks, choice.sizes
     prints = {index: fingerprint(blocks[index].text) for index, kept in enumerate(choice.keep) if kept}
     total = sum(sizes[index] for index in prints)
-    shared: set[int] = set()
+    shared: Counter[int] = Counter()
     for page in template:
         common = [index for index, mark in prints.items() if mark in page]
         if sum(sizes[index] for index in common) < _VERSION * total:
@@ -76,7 +77,8 @@ def drop_template(choice: Choice, template: Template) -> None:
             for index in run:
                 block = blocks[index]
                 in_list = block.box.frame is not None and not at_an_end
-                if choice.chances[index] < sure and not in_list and _may_go(block):
+                is_signature = at_an_end and shared[index] > 1 and not in_manual
+                if (is_signature or choice.chances[index] < sure) and not in_list and _may_go(block):
                     choice.keep[index] = False
 
 
