@@ -10,6 +10,7 @@ from forage.extraction.html.parsing import decode_text, parse
 from forage.extraction.html.rendering import render
 from forage.extraction.html.selection.choosing import choose
 from forage.extraction.html.walls import LOGIN, RATE_LIMIT, wall_name
+from forage.markdown.prints import Template
 
 __all__ = ["convert", "decode_text", "fragment_markdown", "is_bot_wall"]
 
@@ -20,10 +21,11 @@ def convert(
     url: str | None = None,
     content_type: str | None = None,
     mode: Literal["main", "full"] = "main",
+    template: Template = (),
 ) -> Document:
     """A page as Markdown. A bot wall or an empty script shell is a `blocked` error."""
     page = read_page(data, url, content_type, whole=mode != "main")
-    return to_document(page, choose(page) if mode == "main" else None)
+    return to_document(page, choose(page, template=template) if mode == "main" else None)
 
 
 def fragment_markdown(html: str, url: str | None = None) -> str:
