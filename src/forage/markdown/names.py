@@ -57,7 +57,9 @@ def heading_names(title: str, anchors: Iterable[str] = ()) -> tuple[str, ...]:
         ):
             symbol = called[1]
     if not symbol and (declared := _DECLARATION.fullmatch(title)):
-        symbol = declared[1]
+        # "Interface Libraries" is a title, and "interface Reader" or "Class: Dir" a declaration.
+        is_code = title[0].islower() or re.search(r"[._:(]|[a-z][A-Z]", title)
+        symbol = declared[1] if is_code else ""
     if not symbol and " " not in title and _QUALIFIED.fullmatch(title):
         symbol = title
     if symbol:

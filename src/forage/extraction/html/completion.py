@@ -1,7 +1,7 @@
 """What a choice of main content must not lose, however it scored: the names and lists of a manual."""
 
 import re
-from itertools import compress
+from itertools import accumulate, compress
 
 from forage.core.routes import is_route
 from forage.extraction.html import blocks as b
@@ -80,7 +80,8 @@ def _keep_unclosed(page: Page, keep: list[bool]) -> None:
 
 
 def _is_thin(layout: Layout, keep: list[bool]) -> bool:
-    return sum([len(block.text) - block.linked for block in compress(layout.blocks, keep)]) < _THIN
+    sizes = accumulate(len(block.text) - block.linked for block in compress(layout.blocks, keep))
+    return all(size < _THIN for size in sizes)
 
 
 def _leads_away(block: Block) -> bool:
@@ -105,7 +106,7 @@ def _keep_link_lists(page: Page, keep: list[bool]) -> None:
 
 def _is_reference(layout: Layout, keep: list[bool]) -> bool:
     blocks = layout.blocks
-    if any(kept and block.box.hints & hints.SIGNATURE for block, kept in zip(blocks, keep, strict=True)):
+    if any(block.box.hints & hints.SIGNATURE for block in compress(blocks, keep)):
         return True
     terms = [blocks[box.start] for box in layout.definitions if box.tag == "dt" and box.end > box.start]
     named = [term for term in terms if term.text[0] == "-" or (term.styles and term.styles[0][0] & b.CODE)]

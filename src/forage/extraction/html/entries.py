@@ -31,10 +31,21 @@ def find_entries(layout: Layout, signatures: list[int], led: list[int]) -> list[
     """Outer ones first. `signatures` index the blocks that are one, `led` those that open in code or bold."""
     entries = list(_definitions(layout))
     terms = {index for entry in entries for index in range(entry.start, entry.body)}
+    signatures = sorted({*signatures, *_fields(layout, led)})
     entries += _declarations(layout.blocks, [index for index in signatures if index not in terms])
     taken = {entry.start for entry in entries}
     entries += (entry for entry in _unmarked(layout.blocks, led) if entry.start not in taken)
     return sorted(entries, key=lambda entry: (entry.start, -entry.end))
+
+
+def _fields(layout: Layout, led: list[int]) -> Iterator[int]:
+    """A line of code is a signature too when its id ends in its name, as `field.size` on `size: u32`."""
+    lines = {index for index in led if all(style[0] & b.CODE for style in layout.blocks[index].styles)}
+    for anchor, index in layout.anchors.items() if lines else ():
+        if index in lines and "." in anchor and layout.blocks[index].box.tag not in ("li", "dd"):
+            name = anchor.rpartition(".")[2]
+            if name.isidentifier() and re.match(rf"{name}\b", layout.blocks[index].text):
+                yield index
 
 
 def _definitions(layout: Layout) -> Iterator[Entry]:
@@ -65,7 +76,7 @@ def _declarations(blocks: list[Block], signatures: list[int]) -> Iterator[Entry]
             continue
         first = blocks[start]
         body = start + 1
-        while body in known and not first.level and blocks[body].box.parent is first.box.parent:
+        while body in known and first.kind == Kind.SIGNATURE and blocks[body].box.parent is first.box.parent:
             body += 1
         holder = first.box
         while holder.parent and (holder.end <= body or _is_head(holder)):

@@ -203,6 +203,11 @@ def drop_hidden(page: Node, by_rule: dict[str, list[Element]], canvas: str, *, r
     for element in page.select(_UTILITIES):
         if not _SHOWN_AT_SOME_WIDTH.search(element.attr("class") or "") or element.attr("hidden") is not None:
             suspects[element] = None
+    for label in page.select(_FOR_SCREEN_READERS):
+        if not _stands_for_an_icon(label):
+            label.extract()
+    if not suspects:
+        return
     opened = {
         target.removeprefix("#")
         for opener in page.select(_OPENERS)
@@ -219,9 +224,6 @@ def drop_hidden(page: Node, by_rule: dict[str, list[Element]], canvas: str, *, r
             continue
         if element not in wrappers or not _holds_the_page(element, page):
             element.extract()
-    for label in page.select(_FOR_SCREEN_READERS):
-        if not _stands_for_an_icon(label):
-            label.extract()
 
 
 def _stands_for_an_icon(label: Element) -> bool:

@@ -15,7 +15,7 @@ _PATTERNS = {
         r"headerlink|pilcrow|hash-link|header-anchor|heading-anchor|anchorjs-link|sl-anchor-link|doc-anchor"
         r"|hideme|mw-editsection|mw-cite-backlink|mw-jump-link|viewcode-link|rightside|fn-backref|skip-link"
         r"|(?:data-)?footnote-back(?:ref|link)?|reversefootnote|footnote-definition-label"
-        r"|method-click-advice|documentation-idlink|material-(?:icons|symbols)[\w-]*"
+        r"|method-click-advice|test-arrow|documentation-idlink|material-(?:icons|symbols)[\w-]*"
         r"|(?:[\w-]*[-_])?(?:copy[-_]?(?:button|btn|code|icon|to[-_]?clipboard)|clipboard[-_]?(?:button|btn)"
         r"|code[-_]?copy|btn-(?:copy|clipboard))(?:[-_][\w-]*)?|(?:crayon|urvanov[\w-]*)-toolbar|toolbar-item"
     ),

@@ -79,8 +79,9 @@ class Inline:
     def markdown(self, block: Block, *, without: int = 0, line_break: str = "\n") -> str:
         """`without` names the style bits to ignore."""
         keep = ~(without | b.ONE_LINE)
-        if len(block.pieces) == 1 and not block.styles[0][1]:
-            text = _styled(block.text, block.styles[0][0] & keep)
+        bits, target = first = block.styles[0]
+        if not target and block.styles.count(first) == len(block.styles):
+            text = _styled(block.text, bits & keep)
         else:
             out: list[str] = []
             for target, run in groupby(zip(block.pieces, block.styles, strict=True), lambda pair: pair[1][1]):
@@ -88,7 +89,7 @@ class Inline:
                 part = self._run(list(run), target, keep, bool(block.text), touches)
                 if touches and out[-1][-1].isdecimal() and part[:1].isdecimal():
                     part = f" ({part})"  # A mark that lost its link must not join the figure before it.
-                if out and _SPAN_END.search(out[-1][-2:]) and _SPAN_START.match(part):
+                if part[:1] == "`" and out and _SPAN_END.search(out[-1][-2:]) and _SPAN_START.match(part):
                     # Two code spans that touch would read as one with backticks in it.
                     out[-1], part = out[-1][:-1], part[1:]
                 out.append(part)
@@ -107,19 +108,19 @@ class Inline:
         bits = run[0][1][0]
         if bits & b.IMAGE and target:
             return self._image(target, among_text) if keep & b.IMAGE else ""
-        if target and (fragment := self.links.fragment(target)):
+        if "#" in target and (fragment := self.links.fragment(target)):
             cited = "".join(piece for piece, _ in run).strip()
             is_raised = (bits | run[-1][1][0]) & b.SUPER
             is_mark = _BRACKETED.fullmatch(cited) or (touches and _MARK.fullmatch(run[0][0]) and not bits)
             if (is_raised or is_mark) and (label := _NOTE_LABEL.fullmatch(cited)):
                 return f"[^{self.notes.setdefault(fragment, label[1].replace(' ', '-'))}]"
-        parts = []
-        for style, group in groupby(run, lambda pair: _shown(pair[1][0] & keep)):
-            if style & b.BREAK:
-                parts.append("\n")
-            else:
-                parts.append(_styled(_collapsed("".join([piece for piece, _ in group])), style))
-        text = "".join(parts)
+        if len(run) == 1 and not bits:
+            text = _styled(_collapsed(run[0][0]), 0)
+        else:
+            text = ""
+            for style, group in groupby(run, lambda pair: _shown(pair[1][0] & keep)):
+                words = "".join([piece for piece, _ in group])
+                text += "\n" if style & b.BREAK else _styled(_collapsed(words), style)
         if not target:
             return text
         before, core, after = _split(text)

@@ -12,6 +12,8 @@ _TRACKER = re.compile(
     re.I,
 )
 _SCHEME = re.compile(r"([a-z][a-z\d+.-]*):", re.I)
+_ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)")
+_FROM_THE_ROOT = re.compile(r"(?:/[\w%-][\w%.-]*+)*+/?")
 _SCHEMES = frozenset({"http", "https", "ftp", "mailto", "file"})
 _UNSAFE = str.maketrans(
     {" ": "%20", "<": "%3C", ">": "%3E", "`": "%60", "|": "%7C", "\n": "", "\t": "", "\r": ""}
@@ -28,6 +30,7 @@ class Links:
     def __init__(self, url: str = "", base: str = "") -> None:
         self._page, _, self._route = url.partition("#")
         self._base = base or url
+        self._origin = origin[0] if (origin := _ORIGIN.match(self._base)) else ""
         self._known: dict[str, str | None] = {}
         self._seen: dict[str, int] = {}  # The block that last gave each address.
         self._block, self._horizon = 2, 0
@@ -58,7 +61,9 @@ class Links:
         return self._known[written]
 
     def _resolve(self, address: str) -> str | None:
-        if not address.startswith(("https://", "http://")):
+        if self._origin and _FROM_THE_ROOT.fullmatch(address):
+            address = self._origin + address  # The commonest kind, at a tenth of the cost.
+        elif not address.startswith(("https://", "http://")):
             scheme = _SCHEME.match(address)
             if scheme and scheme[1].lower() not in _SCHEMES:
                 return ""

@@ -25,7 +25,7 @@ from forage.extraction.html.walls import wall_error, wall_name
 
 _NEVER_TEXT = (
     "head, title, script, style, template, svg, canvas, iframe, object, embed, audio, video, select,"
-    " datalist, textarea, noembed, noframes, rp, rt, map"
+    " datalist, textarea, noembed, noframes, rp, rt, map, .notable-traits"
 )
 # With less text than this, a page's scripts are searched for its content.
 _THIN = 500

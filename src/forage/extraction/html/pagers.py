@@ -4,7 +4,7 @@ from forage.dom import Element, Node
 from forage.extraction.html.siblings import elements
 
 ROLE = "navigation pager"
-_TURNS = "a[accesskey=n], a[accesskey=p], a[accesskey=u], a[rel=next], a[rel=prev], a[rel=up]"
+_TURNS = "a:is([accesskey=n], [accesskey=p], [accesskey=u], [rel=next], [rel=prev], [rel=up], [rel=contents])"
 _LONGEST = 400
 _MOST_OWN_LETTERS = 40
 

@@ -21,6 +21,8 @@ from forage.extraction.html.walk import walk
 from forage.markdown.fences import fence_for
 
 _PADDING = re.compile(r"\u200b|(?<=\() (?=.)| (?=\))")
+# Looking an enum member up costs as much as a call.
+_TEXT, _TABLE = Kind.TEXT, Kind.TABLE
 _CARD = 4
 _HANGING = {"-": "  ", "[": "    "}
 # Emphasis would garble the asterisks of a declaration that its page sets in bold and italics.
@@ -52,7 +54,7 @@ def render(layout: Layout, keep: Sequence[bool], links: Links, posts: Sequence[P
                 block = replace(block, level=min(block.level + 2, 6))  # Under the post's own heading.
         current = post
         links.begin(_reach(block, links.are_content) if block.linked else 0)
-        if block.kind == Kind.TABLE:
+        if block.kind == _TABLE:
             printer.is_index = links.are_content or 3 * block.linked > len(block.text)
             grid = out.grids[index] = print_table(block.box.element, printer.cell)
             line = printer.add_block(block, grid.markdown, frames)
@@ -94,9 +96,7 @@ def _in_order(layout: Layout, keep: Sequence[bool]) -> Iterator[tuple[int, Block
     for index in range(len(blocks) + 1):
         inside = index < len(blocks)
         if index in figures and (not inside or keep[index]) and (not index or keep[index - 1]):
-            beside = {
-                block.text for block in blocks[max(0, index - 1) : index + 1] if block.kind != Kind.TEXT
-            }
+            beside = {block.text for block in blocks[max(0, index - 1) : index + 1] if block.kind != _TEXT}
             for figure in figures[index]:
                 # A picture named after the heading beside it only decorates it.
                 if not any(picture.partition("\n")[0] in beside for _, picture in figure.styles):
@@ -108,7 +108,7 @@ def _in_order(layout: Layout, keep: Sequence[bool]) -> Iterator[tuple[int, Block
 def _is_code_chrome(blocks: list[Block], index: int) -> bool:
     """Whether a block is only the language badge or copy hint of the listing beside it."""
     block = blocks[index]
-    if len(block.text) > 20 or block.kind != Kind.TEXT:
+    if len(block.text) > 20 or block.kind != _TEXT:
         return False
     word = block.text.lower()
     if word in _COPY_WORDS:
@@ -126,6 +126,10 @@ def _is_code_chrome(blocks: list[Block], index: int) -> bool:
             listing.pieces[1] = listing.pieces[1] or word
             return True
     return False
+
+
+def _is_all_italic(block: Block) -> bool:
+    return all(block.styles[at][0] & b.ITALIC or piece.isspace() for at, piece in enumerate(block.pieces))
 
 
 def _is_index_line(term: Block) -> bool:
@@ -166,7 +170,7 @@ class _Printer:
         """The line on which the block starts, or 0 if it printed nothing."""
         if not text:
             return 0
-        if block.kind != Kind.TEXT or frames != self.previous:
+        if block.kind != _TEXT or frames != self.previous:
             self.gap = ""
         if frames and frames[-1] not in self.started:
             frame = frames[-1]
@@ -245,7 +249,7 @@ class _Printer:
 
     def markdown(self, block: Block) -> str:
         kind = block.kind
-        if kind == Kind.TEXT:
+        if kind == _TEXT:
             if block.text.endswith(");") and _is_set_in_emphasis(block) and _PROTOTYPE.fullmatch(block.text):
                 return code_span(block.text)
             return escape_structure(printable(self.inline.markdown(block)))
@@ -265,7 +269,7 @@ class _Printer:
         elif kind == Kind.LABEL and _is_declaration(block):
             text = code_span(block.text)
         else:
-            without = b.BOLD | b.IMAGE | (b.ITALIC if len(block.pieces) == 1 else 0)
+            without = b.BOLD | b.IMAGE | (b.ITALIC if _is_all_italic(block) else 0)
             text = self.inline.markdown(
                 block, without=without, line_break=", " if block.box.tag == "dt" else " "
             )
@@ -285,7 +289,7 @@ class _Printer:
         for block in layout.blocks:
             if block.kind == Kind.CODE:
                 parts.append(code_span(block.text))
-            elif block.kind in (Kind.TEXT, Kind.HEADING, Kind.LABEL, Kind.SIGNATURE):
+            elif block.kind in (_TEXT, Kind.HEADING, Kind.LABEL, Kind.SIGNATURE):
                 without = b.IMAGE | (b.BOLD if cell.tag == "th" else 0)
                 parts.append(self.inline.markdown(block, without=without, line_break="<br>"))
             else:

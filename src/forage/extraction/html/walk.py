@@ -63,7 +63,9 @@ _LONGEST_HEADING = 600
 _LONGEST_CALLOUT = 30
 _FEW_CHILDREN = 16
 _BREAK: Style = (b.BREAK, "")
-_PERMALINKS = frozenset({"#", "¶", "§", "🔗", "\u200b", "↩", "↩\ufe0e", "↩\ufe0f", "^", "↑", "◆", "\uf0c1"})
+_PERMALINKS = frozenset(
+    {"#", "¶", "§", "🔗", "\u200b", "↩", "↩\ufe0e", "↩\ufe0f", "^", "↑", "◆", "ⓘ", "\uf0c1"}
+)
 _IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|avif)(?:$|[?#])", re.I)
 _LINE_ID = re.compile(r"__.*|(?:[Ll]C?|cb\d+-|.*line-?)?\d+")
 _NUMBER = re.compile(r"-?\d{1,9}")
