@@ -141,7 +141,7 @@ def loaded_by(*args):
         [sys.executable, "-X", "importtime", *COMMAND[1:], *args], capture_output=True, text=True
     )
     assert done.returncode == 0
-    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    return {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
 
 
 def test_help_and_a_reused_snapshot_load_no_heavy_library(configure, web):
