@@ -23,7 +23,7 @@ from tests.support.documents import (
 TEXT = "\n\n".join(f"Sentence {n} goes on for a while, and then it stops." for n in range(40))
 INSTALL = "## Install\n\nGet it.\n\n### Linux\n\nUse apt."
 MANUAL = f"# Manual\n\n{TEXT}\n\n{INSTALL}\n\n## Usage\n\n{TEXT}\n\n### Linux\n\nRun it."
-HEAD = r"(( *- `.*\n)+(\n|\[…\]\n)|`.*` \[…\]\n\n)?"
+HEAD = r"(( *- `.*\n)+(\n|\[…\]\n)?)?"
 
 
 def show(page, budget=1500, notes=(), **view):

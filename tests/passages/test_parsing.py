@@ -28,6 +28,7 @@ def summary(markdown):
             "- **-q**\n- **--quiet**\n\n  Less.\n- **-v**\n\n  More.",
             [("entry", 1, 4, "-q, --quiet"), ("entry", 5, 7, "-v")],
         ),
+        ("- `class pool.Pool(size=4)`\n\n  Opens it.", [("entry", 1, 3, "pool.Pool")]),
         ("- `a`\n- `b`\n\nText", []),
         ("`timeout`\n: Seconds to wait.\n\nEnd", [("entry", 1, 2, "timeout")]),
         ("Call it.\n:param x: the value", []),

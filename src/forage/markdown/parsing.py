@@ -10,6 +10,7 @@ from typing import Any
 import pyromark
 
 from forage.core.parts import Part, arranged
+from forage.markdown.names import Term, entry_names
 from forage.markdown.spans import plain_title
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_DEFINITION_LIST
@@ -20,6 +21,7 @@ _UNDERLINE = re.compile(r'\n([#*~^"])\1{3,}+(?= *(?:\n|\Z))')
 _RULE = re.compile(r'([-=#*~^"])\1{2,}+\s*$')
 # How a definition list is written in plain Markdown: an item of bold or code, above its description.
 _TERM = re.compile(r" *[-*+] +(\*\*.+\*\*:?\s*$|(?:\*\*)?\[?`.*)")
+_CALL = re.compile(r"\W{0,2}`[^`(-]*\w\(")
 _PLACE = re.compile(r"<!-- (page \d+) -->\s*$|\[((?:\d+:)?\d+:\d\d)\] ")
 _EXPLICIT_ID = re.compile(r"\{:? *#([^\s{}]+)[^{}]*\}\s*$")
 _CONTAINERS = frozenset({"BlockQuote", "List", "Item", "DefinitionList", "DefinitionListDefinition"})
@@ -136,9 +138,10 @@ def _heading(lines: list[str], start: int, end: int, level: int) -> Iterator[Par
 
 
 def _entry(terms: list[str], start: int, end: int) -> Part:
-    # A signature's parameters would swamp its name.
-    names = (re.sub(r"(?<=\w)\(.*", "", plain_title(term)) for term in terms)
-    return Part("entry", start, start + len(terms), end, tuple(dict.fromkeys(names)))
+    names, shown_as = entry_names(
+        Term(plain_title(term), is_signature=bool(_CALL.match(term))) for term in terms
+    )
+    return Part("entry", start, start + len(terms), end, names, shown_as=shown_as)
 
 
 def _indented_code(lines: list[str], start: int, end: int) -> Iterator[Part]:

@@ -13,6 +13,7 @@ from forage.markdown.spans import code_span
 
 GAP = "[…]"
 _FENCE = re.compile(r"([^`~]*)(`{3,}|~{3,})")
+_ITEM = re.compile(r" *[-*+] ")
 _LONGEST_REPEATED_HEAD = 300
 _LONGEST_ENTRY_TITLE = 60
 
@@ -160,10 +161,13 @@ class PartMap:
         """The head of the entry that `line` lies in, to stand before a passage that starts there."""
         if not (entry := self.parted_from(line)):
             return ""
+        apart = "\n\n" if self.lines[line].strip() else "\n"
         if self.size(entry.start, entry.body) > _LONGEST_REPEATED_HEAD:
-            return f"{code_span(one_line(entry.title, _LONGEST_REPEATED_HEAD))} {GAP}\n\n"
+            marker = _ITEM.match(self.lines[entry.start])
+            name = code_span(one_line(entry.title, _LONGEST_REPEATED_HEAD))
+            return f"{marker[0] if marker else ''}{name} {GAP}{apart}"
         head = self.text(entry.start, entry.body).rstrip()
-        return f"{head}\n\n" if line <= self.next_text(entry.body) and not column else f"{head}\n{GAP}\n"
+        return head + (apart if line <= self.next_text(entry.body) and not column else f"\n{GAP}\n")
 
     @cached_property
     def blocks(self) -> list[Block]:

@@ -178,7 +178,8 @@ def _page(sheet: Sheet, start: Position, end: int, budget: int, *, with_outline:
             contents = outline(sheet, page.stop.line, end, len(contents) + 30)
 
     stop, total = page.stop, len(partmap.lines)
-    summary = f"Lines {sheet.span(start.line, stop.line + bool(stop.column))} of {sheet.number(total - 1)}"
+    shown = sheet.span(start.line, stop.line + bool(stop.column))
+    summary = f"Line{'s' * ('-' in shown)} {shown} of {sheet.number(total - 1)}"
     if stop.line < end:
         summary += ", the last in part." if stop.column else "."
         onward = sheet.onward("Next", line=sheet.number(stop.line), column=stop.column and stop.column + 1)
