@@ -7,7 +7,7 @@ from forage.core import Context, Reader, Reading, Setting, Target
 from forage.core.programs import FFMPEG, FFPROBE
 from forage.readers.video.addresses import video_id
 from forage.readers.video.containers import is_playlist, sniff
-from forage.vendors.gemini import DEFAULT_MODEL
+from forage.vendors.gemini_models import DEFAULT_MODEL
 
 SECTION = "readers.video"
 MAX_MB = Setting("max_mb", 200, help="The largest video to download or upload, in MB.", limits=(1, 20_000))
