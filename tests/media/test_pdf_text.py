@@ -188,8 +188,9 @@ def test_no_layout_loses_or_repeats_a_word(pieces):
     assert Counter(re.findall(r"W\d+x\d", markdown(page))) == Counter(word for some in words for word in some)
 
 
-def test_a_long_file_stops_at_100_pages_and_names_the_rest():
-    document = pdf_document(numbered(130))
+def test_a_long_file_is_read_whole_or_names_the_rest():
+    assert markers(pdf_document(numbered(130))) == list(range(1, 131))
+    document = pdf_document(numbered(130), max_pages=100)
     assert markers(document) == list(range(1, 101))
     assert document.notes == ('This is pages 1-100 of 130. For more, fetch again with pages "101-130".',)
 

@@ -33,7 +33,6 @@ class Body:
     name: str = ""
     mode: Mode = "main"
     pages: str = ""
-    max_pages: int = 0
     member: str = ""
     depth: int = 0
     fenced: bool = False

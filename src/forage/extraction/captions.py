@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from forage.core.documents import Document
 from forage.core.errors import ForageError
+from forage.core.parts import Part
 from forage.core.text import one_line, printable
 
 # A paragraph ends at the first full stop after the shorter time, or at the longer one regardless.
@@ -85,7 +86,7 @@ def json3_document(text: str) -> Document:
         f"This looks like json3 captions, but it is not valid JSON ({fault}), so it is shown as it is. "
         "Remove any comment, trailing comma or code fence, or download it again."
     )
-    return Document(printable(text), notes=(note,))
+    return Document(printable(text), notes=(note,), parts=())
 
 
 def _json_fault(text: str) -> str:
@@ -103,7 +104,10 @@ def _document(cues: Sequence[Cue], language: str) -> Document:
         raise ForageError(
             "unsupported", "The caption file holds no timed text.", hint="Check that it was saved whole."
         )
-    return Document(transcript(cues), language=language)
+    markdown = transcript(cues)
+    paragraphs = ((at, line[1 : line.index("]")]) for at, line in enumerate(markdown.split("\n"), 1) if line)
+    parts = tuple(Part("page", at, at, at, (time,)) for at, time in paragraphs)
+    return Document(markdown, language=language, parts=parts)
 
 
 def json3_cues(text: str) -> list[Cue]:

@@ -10,6 +10,7 @@ from xml.parsers import expat
 
 from forage.core import Document, ForageError, one_line, printable
 from forage.markdown.fences import fenced
+from forage.markdown.parsing import parts_of
 
 SUMMARY_CHARS = 600
 
@@ -69,7 +70,8 @@ def feed_document(data: bytes, url: str | None = None) -> Document:
     if shortened:
         notes.append("Long entries are cut short; fetch an entry's link, or use mode raw, for all of it.")
     updated = _day(channel.findtext("updated") or channel.findtext("lastBuildDate") or "")
-    return Document("\n\n".join(filter(None, blocks)) + "\n", title=title, date=updated, notes=tuple(notes))
+    markdown = "\n\n".join(filter(None, blocks)) + "\n"
+    return Document(markdown, title=title, date=updated, notes=tuple(notes), parts=parts_of(markdown))
 
 
 def _parse(data: bytes) -> tuple[Element, bool]:

@@ -6,7 +6,7 @@ from forage.core.documents import Document
 from forage.core.errors import ForageError
 
 MAX_BYTES = 50 << 20
-MAX_PAGES = 100
+MAX_PAGES = 5000
 
 Span = tuple[int, int | None]
 """The first and last page of a range; None stands for the end of the file."""
@@ -55,14 +55,33 @@ def check_size(size: int) -> None:
         )
 
 
-def pdf_document(data: bytes, *, pages: str = "", max_pages: int = MAX_PAGES) -> Document:
-    """The selected pages, at most `max_pages` of them, parsed in this process."""
+def damaged(data: bytes) -> ForageError:
+    if b"%%EOF" not in data[-1024:]:
+        return ForageError(
+            "bad_reply",
+            f"The PDF is truncated: it stops after {len(data):,} bytes, before its end marker.",
+            hint="Download it again, or look for another copy.",
+        )
+    return ForageError("bad_reply", "The PDF is damaged and cannot be parsed.", hint="Look for another copy.")
+
+
+def from_header(data: bytes) -> bytes:
     check_size(len(data))
-    spans = page_spans(pages)
     start = _header(data)
     # The parser hands other formats to an office suite.
     if start is None:
         raise ForageError("unsupported", "The file is not a PDF.", hint="Check that it was saved whole.")
-    from forage.extraction.pdf.parsing import parse
+    return data[start:]
 
-    return parse(data[start:], spans, max_pages)
+
+def pdf_document(data: bytes, *, pages: str = "", max_pages: int = MAX_PAGES) -> Document:
+    """The selected pages, at most `max_pages` of them, parsed in this process and without OCR."""
+    from forage.extraction.pdf import assembling, jobs
+
+    data, spans = from_header(data), page_spans(pages)
+    read = jobs.first_batch(data, spans, max_pages)
+    read.take(jobs.read_batches(data, jobs.later_batches(spans, max_pages, read.total), float("inf")))
+    if not read.texts:
+        hint = "Fetch it instead, by its address or path: that does OCR, or shows the pages."
+        raise assembling.without_text(read, hint) if read.textless else damaged(data)
+    return assembling.document_of(read, spans, max_pages)

@@ -7,10 +7,12 @@ from pathlib import Path
 
 import click
 
-from forage.core import Document, ForageError, Kind, Mode, Snapshot, one_line
+from forage.core import Document, ForageError, Kind, Mode, Reading, Snapshot, Target, one_line
 from forage.extraction.body import FILE_LIMIT, Body
 from forage.faces.cli import output
 from forage.faces.cli.parts import budget_option, examples, json_flag, mode_option
+
+_OCR_SECONDS = 3600
 
 
 @click.command(
@@ -55,11 +57,9 @@ def extract(
     """
     file, member = _without_member(file)
     data = _read(file)
-    from forage.extraction import formats
-
     name = "" if file == "-" else file
     body = Body(data, url or "", content_type or "", name, mode or "main", pages or "", member=member)
-    document = formats.convert(body)
+    document = _convert(body)
     is_part = bool(focus or find or section or max_chars)
     text = document.markdown
     if is_part:
@@ -71,6 +71,39 @@ def extract(
     output.show(text, "markdown")
     for note in () if is_part else document.notes:
         output.note(note)
+
+
+def _convert(body: Body) -> Document:
+    from forage.extraction import formats
+    from forage.extraction.pdf import is_pdf
+
+    try:
+        document = formats.convert(body)
+    except ForageError as error:
+        if error.kind != "unsupported" or not is_pdf(body.binary):
+            raise
+        return _with_ocr(body)
+    has_empty_page = any(part.kind == "page" and part.end <= part.body for part in document.parts or ())
+    return _with_ocr(body) if has_empty_page and is_pdf(body.binary) else document
+
+
+def _with_ocr(body: Body) -> Document:
+    """Only this takes the config and another program."""
+    from forage.faces.cli.running import run
+    from forage.readers.pdf import read_pdf
+    from forage.runtime.call import Call
+
+    async def read(call: Call) -> Reading:
+        async with call.deadline(_OCR_SECONDS, "Reading the PDF") as timed:
+            return await read_pdf(
+                body.binary, Target(body.url, pages=body.pages), timed.context("readers.pdf")
+            )
+
+    reading = run(read, "Reading the PDF")
+    if reading.images:
+        message = "The PDF has no text layer: it is scanned."
+        raise ForageError("unsupported", message, " ".join(reading.document.notes[-2:-1]))
+    return reading.document
 
 
 def _without_member(file: str) -> tuple[str, str]:

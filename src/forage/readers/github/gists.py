@@ -67,4 +67,4 @@ def _add_file(page: Writer, name: str, content: str) -> None:
     if is_prose:
         page.add(nested(document.markdown, 2))
     else:
-        page.add(document.markdown)
+        page.include(document, under=2)
