@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from forage.core import Part, one_line
 from forage.extraction.source.languages import FUNCTION, Language
+from forage.extraction.source.macros import without_annotations
 
 # Nodes that add only keywords, decorators or a semicolon to the definition inside them.
 _WRAPPERS = {
@@ -32,11 +33,14 @@ class _Definition:
     end: int
     last_byte: int
     scope: str = ""
+    aliases: tuple[str, ...] = ()
 
 
 def parts_of(text: str, language: Language) -> tuple[Part, ...]:
     grammar, query = _load(language.grammar, tuple(language.definitions))
     tree = tree_sitter.Parser(grammar).parse(text.encode())
+    if tree.root_node.has_error and "preproc_function_def" in language.definitions:
+        tree = tree_sitter.Parser(grammar).parse(without_annotations(text).encode())
     nodes = tree_sitter.QueryCursor(query).captures(tree.root_node).get("definition", [])
     found: list[tuple[_Definition, int]] = []
     outer: list[_Definition] = []
@@ -46,13 +50,16 @@ def parts_of(text: str, language: Language) -> tuple[Part, ...]:
             taken = max(taken, outer.pop().end)
         is_local = any(holder.word == FUNCTION for holder in outer)
         definition = _definition(node, language.definitions[node.type], is_local)
+        if definition and outer and node.parent and node.parent.type == "type_definition":
+            outer[-1].aliases = (definition.name, f"{definition.word} {definition.name}")
+            continue
         # A map counts lines, so of the definitions that share one, as minified ones do, the first has it.
         if not definition or len(outer) >= _MAX_DEPTH or (outer and outer[-1].start >= definition.start):
             continue
         if definition.start <= taken:
             continue
         holder = outer[-1].scope if outer else _receiver(node)
-        own = definition.name.rpartition(" for ")[2].partition("<")[0] or definition.name
+        own = _without_type_arguments(definition.name.rpartition(" for ")[2])
         definition.scope = f"{holder}{language.joiner}{own}" if holder else own
         found.append((definition, len(outer)))
         outer.append(definition)
@@ -66,6 +73,12 @@ def _load(grammar: tuple[str, str], kinds: tuple[str, ...]) -> tuple[tree_sitter
     return language, tree_sitter.Query(language, f"[{known}] @definition")
 
 
+def _without_type_arguments(name: str) -> str:
+    while (shorter := re.sub(r"(?<!operator)<[^<>]*>\s*", "", name)) != name:
+        name = shorter
+    return name.replace(":: ", "::")
+
+
 def _part(definition: _Definition, depth: int) -> Part:
     name = definition.name if depth or definition.word != FUNCTION else definition.scope
     title = f"{name}()" if definition.word == FUNCTION else f"{definition.word} {name}"
@@ -73,7 +86,7 @@ def _part(definition: _Definition, depth: int) -> Part:
     # A snapshot's lines are counted from its front matter, so the file's own are given here.
     lines = f" L{start}-{end}" if end > start else f" L{start}"
     bare = re.split(r"::|\.", definition.scope)[-1]
-    names = tuple(dict.fromkeys((definition.scope, bare, title.removesuffix("()"))))
+    names = tuple(dict.fromkeys((definition.scope, bare, title.removesuffix("()"), *definition.aliases)))
     shown = one_line(title.removeprefix("var "), 60 - len(lines)) + lines
     return Part("entry", start, definition.body, end, names, shown_as=shown)
 
@@ -163,7 +176,7 @@ def _field(node: Node, *names: str) -> Node | None:
 
 
 def _text(node: Node | None) -> str:
-    return one_line(node.text.decode(errors="replace"), 200) if node and node.text else ""
+    return one_line(node.text.decode(errors="replace"), 500) if node and node.text else ""
 
 
 def _line(node: Node) -> int:
