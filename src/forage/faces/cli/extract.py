@@ -68,8 +68,11 @@ def extract(
         facts = {name: getattr(document, name) for name in ("title", "author", "date", "language", "notes")}
         output.show_json(facts | {"markdown": document.markdown, "text": text})
         return
+    if is_part:
+        output.show_reply({"text": text})
+        return
     output.show(text, "markdown")
-    for note in () if is_part else document.notes:
+    for note in document.notes:
         output.note(note)
 
 
