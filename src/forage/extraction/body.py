@@ -80,7 +80,7 @@ class Body:
     @cached_property
     def head(self) -> str:
         """The opening of the text."""
-        return self.decoded(self.data[:2048])
+        return self.decoded(self.data[:2048]).replace("\r\n", "\n")
 
     @cached_property
     def text(self) -> str:

@@ -88,8 +88,9 @@ class Tar:
                     raise over_limit(f"The archive has more than {MAX_MEMBERS:,} members")
                 if not info.isdir():
                     self._infos[info.name.removeprefix("./").lstrip("/")] = info
-            # tarfile takes a broken header for the end. The checksum of a stream comes last, too.
-            if stream.tell() < archive.offset + tarfile.BLOCKSIZE:
+            # tarfile takes a broken header for the end. Only a compressed stream shows that it is whole.
+            is_checked = stream.tell() == archive.offset and data[257:262] != b"ustar"
+            if stream.tell() < archive.offset + tarfile.BLOCKSIZE and not is_checked:
                 raise EOFError
             if stream.read(1 << 20).strip(b"\0"):
                 raise tarfile.TarError

@@ -32,8 +32,6 @@ def convert(body: Body) -> Document | None:
 
 
 def _document(book: Any) -> Document:
-    from forage.markdown.posts import nested
-
     about, page = book.get("metadata", {}), Writer()
     language = about.get("language_info", {}).get("name") or about.get("kernelspec", {}).get("language", "")
     cells = book["cells"] if "cells" in book else [c for sheet in book["worksheets"] for c in sheet["cells"]]
@@ -44,7 +42,8 @@ def _document(book: Any) -> Document:
             if cell["cell_type"] == "heading":
                 page.heading(min(6, cell.get("level", 1)), source)
             elif cell["cell_type"] == "markdown":
-                page.add(nested(re.sub(_EMBEDDED, "embedded", source), 0))
+                prose = re.sub(_EMBEDDED, "embedded", source).strip("\n")
+                page.add(prose + "\n```" * (len(re.findall("(?m)^```", prose)) % 2))
                 title = title or "".join(re.findall(r"\A\s*# +(.+)", source))
             elif source.strip():
                 page.code(source, cell.get("language", language) if cell["cell_type"] == "code" else "")

@@ -36,10 +36,9 @@ def _packaged(data: bytes) -> Document | None:
     if "opendocument" in kind and package.optional("META-INF/manifest.xml").findall(".//encryption-data"):
         raise locked("The document")
     if "opendocument.spreadsheet" in kind or "workbook" in main:
-        from forage.extraction.office.workbooks import check_extent, workbook_document
+        from forage.extraction.office.workbooks import prepared, workbook_document
 
-        check_extent(archive)
-        return workbook_document(data, *package.about())
+        return workbook_document(prepared(archive), *package.about())
     if "opendocument" in kind:
         from forage.extraction.office.opendocument import open_document
 

@@ -58,7 +58,7 @@ def _title(lines: list[str]) -> str:
 
 def _sections(lines: list[str]) -> Iterator[Part]:
     filled = [line for line in lines if line.strip()]
-    has_margin = sum(line[0] != " " for line in filled) < len(filled) / 4
+    has_margin = sum(line[0] != " " for line in filled) < len(filled) * 0.6
     last = ""
     for at in range(2, len(lines) - 1):
         line = lines[at].rstrip()

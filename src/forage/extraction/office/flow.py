@@ -50,10 +50,18 @@ class Flow:
         self._html: list[str] = []
         self._lists: list[str] = []
         self._code: list[str] = []
+        self._margins: set[str] = set()
 
     def block(self, html: str) -> None:
         self._close(0)
         self._html.append(html)
+
+    def margin(self, kind: str, content: "Flow") -> None:
+        """A page's header or footer, once, unless it is only the page's number."""
+        html = content.html()
+        if re.search(r"[^\W\d]", re.sub("<[^>]*>", "", html)) and html not in self._margins:
+            self._margins.add(html)
+            self.block(f"<p>Page {kind}:</p>{html}")
 
     def paragraph(self, runs: list[Run], *, is_code: bool = False, is_quote: bool = False) -> None:
         filled = [run for run in runs if run.text.strip()]
@@ -95,7 +103,8 @@ class Flow:
         return "".join(self._html)
 
     def markdown(self) -> str:
-        return _NOTE.sub(r"[^\1]", fragment_markdown(f"<body>{self.html()}")).strip("\n")
+        html = self.html()
+        return html and _NOTE.sub(r"[^\1]", fragment_markdown(f"<body>{html}")).strip("\n")
 
 
 def table(rows: Iterable[Iterable[tuple[str, int, int]]]) -> str:
@@ -103,8 +112,11 @@ def table(rows: Iterable[Iterable[tuple[str, int, int]]]) -> str:
     lines = []
     for number, row in enumerate(rows):
         tag = "td" if number else "th"
-        cells = (f'<{tag} colspan="{wide}" rowspan="{high}">{html}</{tag}>' for html, wide, high in row)
-        lines.append(f"<tr>{''.join(cells)}</tr>")
+        lines.append("<tr>")
+        for html, wide, high in row:
+            spans = f' colspan="{wide}" rowspan="{high}"' if wide * high > 1 else ""
+            is_one_paragraph = html.startswith("<p>") and html.find("</p>") == len(html) - 4
+            lines.append(f"<{tag}{spans}>{html[3:-4] if is_one_paragraph else html}</{tag}>")
     return f"<table>{''.join(lines)}</table>"
 
 

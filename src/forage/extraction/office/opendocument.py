@@ -39,6 +39,9 @@ def open_document(package: Package) -> Document:
     if pages := body.findall("*/page"):
         return presentation(map(reader.slide, pages), *package.about())
     reader.blocks(body, flow := Flow())
+    for margin in reader.margins:
+        reader.blocks(margin, content_of_margin := Flow())
+        flow.margin(margin.tag.partition("-")[0], content_of_margin)
     return reader.notes.document(flow, *package.about())
 
 
@@ -49,6 +52,10 @@ class _Reader:
         self._styles = {one.get("name"): one for root in roots for one in root.iter("style")}
         self._lists = {one.get("name", ""): one for root in roots for one in root.iter("list-style")}
         self._outline = next(roots[0].iter("outline-style"), NOTHING)
+        self.margins = [
+            m for m in roots[0].findall(".//master-page/*") if m.tag.startswith(("header", "footer"))
+        ]
+        self._embedded: set[str] = set()
         self._style = cache(self._resolve)
         self._counts: dict[tuple[str, int], int] = {}
         self._chapters = [0] * 10
@@ -98,6 +105,10 @@ class _Reader:
             self._list(element, flow, "", 1)
         elif element.tag == "table":
             flow.block(table(self._rows(element)))
+        elif element.tag == "object" and (folder := element.get("href", "")) not in self._embedded:
+            # A sheet or a chart, which keeps its values as a table.
+            self._embedded.add(folder)
+            self.blocks(child(self._package.optional(beside("", f"{folder}/content.xml")), "body"), flow)
         elif element.tag == "desc":
             flow.paragraph(picture(element.text))
         elif element.tag not in _UNSEEN and not element.tag.endswith("-source"):
@@ -156,6 +167,8 @@ class _Reader:
                     wide = number(cell.get("number-columns-spanned"), 1, 100)
                     high = number(cell.get("number-rows-spanned"), 1, 1000)
                     cells += [(flow.html(), wide, high)] * number(cell.get("number-columns-repeated"), 1, 64)
+                while cells and cells[-1] == ("", 1, 1):
+                    cells.pop()
                 yield cells
 
     def _runs(self, parent: Element, tags: tuple[str, ...] = (), link: str = "") -> Iterator[Run]:

@@ -52,7 +52,7 @@ class Package:
             raise damaged("The file", f"damaged: {one_line(path, 100)} is not well-formed XML") from None
         for element in root.iter():
             element.tag = _local(element.tag)
-            if element.keys():
+            if "}" in "".join(element.keys()):
                 element.attrib = {_attribute(name): value for name, value in element.items()}
         return root
 

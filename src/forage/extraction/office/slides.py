@@ -9,6 +9,7 @@ from forage.extraction.office.flow import FIXED_WIDTH, Flow, Run, Slide, picture
 from forage.extraction.office.formulas import formula
 from forage.extraction.office.package import NOTHING, Package, child, number
 
+_LOOKS = frozenset(("b", "i", "strike", "baseline"))
 _FURNITURE = ("sldNum", "sldImg", "hdr")
 _MOST_POINTS = 200
 
@@ -86,6 +87,9 @@ class _Shapes:
                 yield formula(element)
             elif element.tag in ("r", "fld"):
                 look = child(element, "rPr")
+                if not len(look) and _LOOKS.isdisjoint(look.keys()):
+                    yield Run(element.findtext("t") or "")
+                    continue
                 rise = look.get("baseline", "0")
                 tags = {
                     "code": FIXED_WIDTH.search(child(look, "latin").get("typeface", "")),

@@ -19,6 +19,9 @@ _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "sectPr"}
 def word_document(package: Package, path: str) -> Document:
     reader, flow = _Reader(package, path), Flow()
     reader.blocks(child(package.xml(path), "body"), flow)
+    for kind, part in package.relations(path).values():
+        if kind in ("header", "footer"):
+            flow.margin(kind, reader.part(part))
     return reader.notes.document(flow, *package.about())
 
 
@@ -36,6 +39,11 @@ class _Reader:
         self._boxes: list[Element] = []
         self._field = self._field_link = ""
         self.notes = Notes()
+
+    def part(self, path: str) -> Flow:
+        self._path = path
+        self.blocks(self._package.optional(path), flow := Flow())
+        return flow
 
     def blocks(self, parent: Element, flow: Flow) -> None:
         for element in parent:

@@ -3,6 +3,7 @@
 import datetime
 import io
 import re
+import zipfile
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
@@ -27,26 +28,45 @@ def workbook_document(data: bytes, title: str = "", author: str = "") -> Documen
             write_sheet(page, ([_shown(cell) for cell in row] for row in sheet.to_python()))
     except PasswordError:
         raise locked("The workbook") from None
-    except CalamineError as error:
-        raise damaged("The workbook", f"damaged ({one_line(str(error), 100)})") from None
+    except BaseException as error:
+        # A panic in Rust arrives as an exception of no importable class.
+        if not isinstance(error, CalamineError | OSError) and type(error).__name__ != "PanicException":
+            raise
+        raise damaged("The workbook", "damaged, cut off or too large to open") from None
     return page.document(title, author=author)
 
 
-def check_extent(archive: Zip) -> None:
-    """calamine trusts a member's size, and fills the whole rectangle between a sheet's furthest cells."""
-    for member in archive.members():
-        if not member.path.endswith((".xml", ".bin", ".rels")):
-            continue
-        data = archive.read(member.path, _SHEET_BYTES)
-        if "worksheets/" in member.path and (
-            last := re.search(rb'r="[A-Z]+(\d{1,9})"', data[data.rfind(b"<c ") :])
-        ):
-            letters = max(
-                set(re.findall(rb' r="([A-Z]{2,3})\d', data)), key=lambda c: (len(c), c), default=b"A"
-            )
-            columns = sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1]))
-            if columns * int(last[1]) > MAX_CELLS:
-                raise too_many_cells()
+def prepared(archive: Zip) -> bytes:
+    """The workbook's XML, checked and packed anew, with the cells that calamine would leave empty as text."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as copy:
+        for path, _, _ in archive.members():
+            if path.endswith((".xml", ".bin", ".rels", "mimetype")):
+                data = archive.read(path, _SHEET_BYTES)
+                if "worksheets/" in path and path.endswith(".xml"):
+                    _check_extent(data)
+                    data = _with_uncomputed_formulas(data.replace(b' t="e"', b' t="str"'))
+                copy.writestr(path, data.replace(b' office:string-value="" calcext:value-type="error"', b""))
+    return packed.getvalue()
+
+
+def _check_extent(sheet: bytes) -> None:
+    """calamine fills the whole rectangle between a sheet's furthest values."""
+    last_value = max(sheet.rfind(b"</v>"), sheet.rfind(b"</is>"))
+    if row := re.match(rb'<c [^>]*?r="[A-Z]+(\d{1,9})"', sheet[sheet.rfind(b"<c ", 0, last_value) :]):
+        wide = set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>/]*>', sheet))
+        letters = max(wide, key=lambda name: (len(name), name), default=b"A")
+        columns = sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1]))
+        if columns * int(row[1]) > MAX_CELLS:
+            raise too_many_cells()
+
+
+def _with_uncomputed_formulas(sheet: bytes) -> bytes:
+    """A program that writes a workbook often leaves its formulas for the first editor to work out."""
+    if b"</f>" not in sheet:
+        return sheet
+    cell = rb'<c (r="\w+")(?![^>]*t="str")[^>]*><f>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>'
+    return re.sub(cell, rb'<c \1 t="str"><v>=\2</v></c>', sheet)
 
 
 def _shown(cell: object) -> str:

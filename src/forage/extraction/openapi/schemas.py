@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from forage.core import ForageError
 from forage.extraction.data.values import as_json
@@ -15,32 +14,36 @@ MAX_LINES = 1_000_000
 _MOST_HOPS = 4
 _MAX_DEPTH = 40
 _CHOICES = {"oneOf": "one of", "anyOf": "any of"}
+_COMPOSED = frozenset(("$ref", "allOf", *_CHOICES))
+_HOLDING = _COMPOSED | {"properties", "patternProperties", "additionalProperties", "items", "prefixItems"}
 _FLAGS = {
     "nullable": "nullable", "x-nullable": "nullable", "readOnly": "read-only", "writeOnly": "write-only",
     "deprecated": "deprecated", "uniqueItems": "unique items",
 }  # fmt: skip
-_LIMITS = (
+_LIMITS = {
     "const", "default", "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf",
     "minLength", "maxLength", "minItems", "maxItems", "pattern", "collectionFormat",
-)  # fmt: skip
+}  # fmt: skip
+_TELLING = _HOLDING | {*_FLAGS, *_LIMITS, "enum", "discriminator"}
 
 
-@dataclass(frozen=True)
-class _Walk:
+class _Walk(NamedTuple):
     """`hops` is how many more named schemas are opened on the way down; the rest are only named."""
 
     hops: int
+    opened: set[str]
     is_described: bool = True
     skipped: str = ""
     inside: tuple[str, ...] = ()
     depth: int = 0
-    opened: set[str] = field(default_factory=set)
 
 
 class Schemas:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self._lines = 0
+        # By identity. Each schema is kept with its answer, so that no other can take its address.
+        self._flattened: dict[int, tuple[Any, tuple[Object, str]]] = {}
         self._fitted: dict[tuple[str, int, str], list[str]] = {}
 
     def fields(self, schema: Any, room: int, skipped: str = "") -> list[str]:
@@ -51,14 +54,15 @@ class Schemas:
         key = (as_json(schema, 300) or str(id(schema)), room, skipped)
         if key not in self._fitted:
             self._fitted[key] = self._fit(schema, room, skipped)
+        self._spend(len(self._fitted[key]))
         return self._fitted[key]
 
     def _fit(self, schema: Any, room: int, skipped: str) -> list[str]:
-        best = list(self._inner(schema, _Walk(0, skipped=skipped)))
+        best = list(self._inner(schema, _Walk(0, set(), skipped=skipped)))
         for hops in range(1, _MOST_HOPS + 1 if sum(map(len, best)) < room else 0):
-            lines = self._within(room, schema, _Walk(hops, skipped=skipped))
+            lines = self._within(room, schema, _Walk(hops, set(), skipped=skipped))
             if lines is None and not best:
-                lines = self._within(room, schema, _Walk(1, False, skipped))
+                lines = self._within(room, schema, _Walk(1, set(), False, skipped))
                 return lines or []
             if lines is None or lines == best:
                 break
@@ -74,15 +78,17 @@ class Schemas:
         return lines
 
     def own_fields(self, name: str, schema: Any) -> list[str]:
-        return list(self._inner(schema, _Walk(0, inside=(name,))))
+        return list(self._inner(schema, _Walk(0, set(), inside=(name,))))
 
     def item(self, label: str, schema: Any, before: list[str], description: str = "") -> list[str]:
         """A parameter or header."""
-        return list(self._item(label, schema, _Walk(1), before, description))
+        return list(self._item(label, schema, _Walk(1, set()), before, description))
 
     def summary(self, schema: Any, inside: tuple[str, ...] = (), depth: int = 0) -> str:
         """Its type and limits, such as "array of `Pet`, maxItems 10"."""
         node, name = self._flat(schema)
+        if not name and _TELLING.isdisjoint(node) and isinstance(kind := node.get("type"), str):
+            return f"{kind}, {node['format']}" if words(node.get("format")) else kind
         if name in inside:
             return f"{code(name)}, a cycle"
         kinds = [kind for kind in listed(node.get("type")) if isinstance(kind, str)]
@@ -98,8 +104,8 @@ class Schemas:
             " or ".join([code(name)] * bool(name and kinds in ([], ["null"])) + kinds),
             self._spec.elsewhere(node),
             words(node.get("format")),
-            *(text for flag, text in _FLAGS.items() if node.get(flag) is True),
-            *(f"{limit} {_literal(node[limit])}" for limit in _LIMITS if limit in node),
+            *[_FLAGS[key] for key in node if key in _FLAGS and node[key] is True],
+            *[f"{key} {_literal(node[key])}" for key in node if key in _LIMITS],
         ]
         if values := listed(node.get("enum")):
             facts.append(" | ".join(map(_literal, values)))
@@ -111,6 +117,13 @@ class Schemas:
 
     def _flat(self, schema: Any, depth: int = 0) -> tuple[Object, str]:
         """Resolved, and with the members of `allOf` merged."""
+        if isinstance(schema, dict) and _COMPOSED.isdisjoint(schema):
+            return schema, ""
+        if id(schema) not in self._flattened:
+            self._flattened[id(schema)] = schema, self._merged(schema, depth)
+        return self._flattened[id(schema)][1]
+
+    def _merged(self, schema: Any, depth: int) -> tuple[Object, str]:
         node, name = self._spec.resolve(schema)
         choices = [*listed(node.get("oneOf")), *listed(node.get("anyOf"))]
         others = [choice for choice in choices if choice != {"type": "null"}]
@@ -136,17 +149,17 @@ class Schemas:
         if walk.depth > _MAX_DEPTH:
             yield f"- (nested more than {_MAX_DEPTH} levels deep)"
             return
-        walk = replace(walk, depth=walk.depth + 1)
+        walk = walk._replace(depth=walk.depth + 1)
         # A named list is shown as its items, so there is nothing to put off.
         if name and "items" not in node:
             if not walk.hops or name in walk.inside or name in walk.opened:
                 return
             walk.opened.add(name)
-            walk = replace(walk, hops=walk.hops - 1)
+            walk = walk._replace(hops=walk.hops - 1)
         if name:
             if name in walk.inside:
                 return
-            walk = replace(walk, inside=(*walk.inside, name))
+            walk = walk._replace(inside=(*walk.inside, name))
         required = listed(node.get("required"))
         for key, value in mapping(node.get("properties")).items():
             if not (walk.skipped and self._spec.resolve(value)[0].get(walk.skipped) is True):
@@ -168,9 +181,12 @@ class Schemas:
     def _item(self, label: str, schema: Any, walk: _Walk, before: list[str], text: str = "") -> Iterator[str]:
         self._spend(1)
         facts = ", ".join(filter(None, [*before, self.summary(schema, walk.inside)]))
-        text = (text or words(self._flat(schema)[0].get("description"))) if walk.is_described else ""
+        node = self._flat(schema)[0]
+        text = (text or words(node.get("description"))) if walk.is_described else ""
         yield from described(f"- {label} ({facts})" if facts else f"- {label}", text)
-        yield from (f"  {line}" for line in self._inner(schema, walk))
+        if not _HOLDING.isdisjoint(node):
+            for line in self._inner(schema, walk):
+                yield f"  {line}"
 
     def _spend(self, lines: int) -> None:
         self._lines += lines
@@ -181,6 +197,8 @@ class Schemas:
 
 def _bare_types(node: Object) -> list[str]:
     """The choices, when each is a type and no more."""
+    if "oneOf" not in node and "anyOf" not in node:
+        return []
     choices = [mapping(choice) for key in _CHOICES for choice in listed(node.get(key))]
     kinds = [words(choice.get("type")) if len(choice) == 1 else "" for choice in choices]
     return kinds if all(kinds) else []
@@ -188,7 +206,7 @@ def _bare_types(node: Object) -> list[str]:
 
 def described(item: str, description: str) -> list[str]:
     """A list item. Its description joins its line, unless it has lists or code."""
-    if re.search(r"```|~~~|\n\s*(?:[-*+|]|\d+\.) |\n\n    ", description):
+    if "\n" in description and re.search(r"```|~~~|\n\s*(?:[-*+|]|\d+\.) |\n\n    ", description):
         return [f"{item}:", *(f"  {line}" for line in nested(description, 4).split("\n"))]
     return [f"{item}: {' '.join(description.split())}" if description else item]
 

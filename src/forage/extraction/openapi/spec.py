@@ -1,6 +1,7 @@
 """Reading a description that may break its own rules, and following its `$ref`s."""
 
 import re
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote, urljoin
 
@@ -24,7 +25,12 @@ def words(value: Any) -> str:
 
 
 def code(value: Any) -> str:
-    return code_span(one_line(value, 1000) or '""') if isinstance(value, str) else ""
+    return _code(value) if isinstance(value, str) else ""
+
+
+@lru_cache(4096)
+def _code(text: str) -> str:
+    return code_span(one_line(text, 1000) or '""')
 
 
 class Spec:
@@ -67,6 +73,7 @@ class Spec:
         return node if isinstance(node, dict) else {} if node is True else None
 
 
+@lru_cache(4096)
 def _steps(ref: str) -> list[str]:
     return [unquote(step).replace("~1", "/").replace("~0", "~") for step in ref.split("/")[1:]]
 

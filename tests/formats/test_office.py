@@ -1,0 +1,123 @@
+import contextlib
+import random
+import zipfile
+
+import pytest
+
+from forage import ForageError
+from tests.formats.samples import FILES, edited, failure, read, sample, zipped
+
+GUIDES = ("guide.docx", "guide-libreoffice.docx", "guide.odt", "guide.epub")
+OTHERS = ("talk.pptx", "talk.odp", "costs.xlsx", "costs.ods")
+
+
+@pytest.mark.parametrize("name", GUIDES)
+def test_a_text_keeps_its_structure_and_its_code(section, name):
+    document = read(sample(name))
+    assert (document.title, document.author) == ("Relay operations guide", "Ada Example")
+    for block in (
+        "Relay needs **two** ports and *one* disk.[^1] Set `retry_limit` in the [settings file](https://",
+        "a * b_c < d stays as typed. Größe, 上限.",
+        "1. Unpack the archive.\n2. Start the daemon:\n   - in the foreground\n   - as a service\n3. Check",
+        "> Never build as root.",
+        "2^31 is the ceiling",
+        "[^1]: A spinning disk is enough.",
+    ):
+        assert block in document.markdown
+    code = 'def build(target):\n    if target:\n\n        return  "two  spaces"\n```'
+    assert code in section(document, "From source")
+    assert "| `mode` |  | Either fast \\| safe |\n| `grace` | 1.50 |" in section(document, "Limits")
+
+
+def test_word_s_revisions_fields_boxes_and_equations():
+    def run(text, properties=""):
+        return f"<w:r><w:rPr>{properties}</w:rPr><w:t xml:space='preserve'>{text}</w:t></w:r>"
+
+    def field(kind):
+        return f"<w:r><w:fldChar w:fldCharType='{kind}'/></w:r>"
+
+    paragraph = (
+        f"<w:p>{run('Ke', '<w:b/>')}{run('ep', '<w:b/>')}<w:del>{run(' old')}</w:del>"
+        f"<w:ins>{run(' new ')}</w:ins>"
+        f'{run("unseen", "<w:vanish/>")}{field("begin")}<w:r><w:instrText>HYPERLINK "https://b.test/"</w:instrText></w:r>'
+        f"{field('separate')}{run('link')}{field('end')}{run('.')}"
+        f"<w:r><w:txbxContent><w:p>{run('# Boxed &lt;b&gt;')}</w:p></w:txbxContent></w:r></w:p>"
+    )
+    document = read(edited("guide.docx", "word/document.xml", "<w:body>", f"<w:body>{paragraph}"))
+    assert document.markdown.startswith("**Keep** new [link](https://b.test/).\n\n\\# Boxed")
+    assert "$πr^{2}$" in document.markdown
+
+
+@pytest.mark.parametrize("name", ["talk.pptx", "talk.odp"])
+def test_slides_are_sections_with_their_notes(section, name):
+    document = read(sample(name))
+    assert section(document, "Why queues") == (
+        "## Slide 1: Why queues\n\n- Bursts are absorbed\n  - up to the limit\n- Workers restart safely\n\n"
+        "Speaker notes:\n\nMention the outage in March."
+    )
+    assert "| p99 | 340 |" in section(document, "slide 2")
+    assert section(document, "slide 3") == "## Slide 3\n\nA slide with no title."
+    assert "2. Tune, as the [manual](https://relay.example/tuning) says" in document.markdown
+
+
+@pytest.mark.parametrize("name", ["costs.xlsx", "costs.ods", "costs.xls"])
+def test_sheets_are_tables_with_dates_as_dates(section, name):
+    document = read(sample(name))
+    costs = section(document, "Costs")
+    assert "3 rows, 5 columns: Item, Due, Amount, Share, Paid\n\nHosting costs, first quarter" in costs
+    assert "| Disks \\| spare | 2026-01-31 | 1200.5 | 0.25 |" in costs
+    assert "| Two<br>lines | 2026-02-01 14:30:00 | 3 |  |" in costs and "| Total |  | 1203.5 |" in costs
+    assert section(document, "Hosts").endswith("| Host | Serial |\n| --- | --- |\n| alpha | 007 |")
+
+
+def with_cell(cell):
+    return edited("costs.xlsx", "xl/worksheets/sheet2.xml", "</sheetData>", f"<row>{cell}</row></sheetData>")
+
+
+def test_errors_and_formulas_without_a_value_are_not_empty_cells():
+    cells = '<c r="B4" t="e"><f>1/0</f><v>#DIV/0!</v></c><c r="C4"><f>B3&amp;1</f><v></v></c>'
+    assert "| #DIV/0! | =B3&1 |" in read(with_cell(cells)).markdown
+
+
+def test_a_far_value_is_refused_but_a_far_format_is_not():
+    assert failure(with_cell('<c r="XFD1048576"><v>1</v></c>')).kind == "too_large"
+    assert "alpha" in read(with_cell('<c r="XFD1048576" s="1"/>')).markdown
+
+
+def test_locked_files_say_so():
+    assert "password" in failure(sample("locked.docx")).message
+    entry = "<manifest:file-entry><manifest:encryption-data/></manifest:file-entry></manifest:manifest>"
+    assert (
+        "password"
+        in failure(edited("guide.odt", "META-INF/manifest.xml", "</manifest:manifest>", entry)).message
+    )
+
+
+def test_entities_and_deep_markup_are_refused():
+    entity = '?><!DOCTYPE a [<!ENTITY a "b">]>'
+    assert "entities" in failure(edited("guide.docx", "word/document.xml", "?>", entity)).message
+    deep = "<w:body>" + "<w:sdt>" * 5000 + "</w:sdt>" * 5000
+    assert failure(edited("guide.docx", "word/document.xml", "<w:body>", deep)).kind == "too_large"
+
+
+@pytest.mark.parametrize("name", [*GUIDES, *OTHERS, "costs.xls"])
+def test_a_file_that_was_cut_off_says_so(name):
+    assert "cut off" in failure(sample(name)[: len(sample(name)) // 2]).message
+
+
+@pytest.mark.parametrize("name", [*GUIDES, *OTHERS])
+def test_a_missing_or_damaged_member_is_read_around_or_named(name):
+    with zipfile.ZipFile(FILES / name) as archive:
+        members = {path: archive.read(path) for path in archive.namelist()}
+    parts = [path for path in members if "Layout" not in path]
+    for path in random.Random(1).sample(parts, 8):
+        for changed in (members | {path: members[path][:200]}, {p: members[p] for p in members if p != path}):
+            with contextlib.suppress(ForageError):
+                assert read(zipped(changed)).markdown
+
+
+async def test_a_document_is_told_by_its_content(client, web):
+    page = await client.fetch(
+        web.reply("/download.html", sample("talk.pptx"), type="text/html"), focus="outage"
+    )
+    assert "Mention the outage" in page.text

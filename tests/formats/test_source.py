@@ -1,0 +1,72 @@
+import pytest
+
+import forage
+from tests.formats.samples import read
+
+# Before, the definition that is asked for, and after.
+CASES = {
+    ("a.py", "Pool.take"): (
+        '# Not a title\nTEXT = """\ndef take(): pass\n"""\nclass Pool:\n',
+        "    # Blocks.\n    @timed\n    async def take(\n        self,\n    ):\n        return 1",
+        "\n\n    def give(self): ...\n",
+    ),
+    ("a.js", "take"): (
+        "const x = require('x'); // its own\n",
+        "/** Blocks. */\nexport const take = async () => {\n  return '}';\n};",
+        "\nfunction give() {}\n",
+    ),
+    ("a.js", "Pool.take"): ("(function () {\n", "Pool.prototype.take = function () {\n};", "\n})();"),
+    ("a.ts", "Pool.take"): ("class Pool<T> {\n", "  // Blocks.\n  @timed\n  take(): T {\n  }", "\n}\n"),
+    ("a.tsx", "Row"): ("type P = {};\n", "export default function Row(p: P) {\n  return <b />;\n}", "\n"),
+    ("a.go", "Pool.Take"): (
+        "package p\n\n",
+        "// Take blocks.\nfunc (p *Pool[T]) Take() {\n}",
+        "\nvar x = 1\n",
+    ),
+    ("a.go", "Pool"): ("package p\ntype (\n\tA int\n", "\t// Pool holds.\n\tPool struct {\n\t}", "\n)\n"),
+    ("a.rs", "Pool::take"): (
+        "impl<T> Source for Pool<T> {\n",
+        "    /// Blocks.\n    #[inline]\n    fn take(&self) {\n    }",
+        "\n    fn give(&self) {}\n}\n",
+    ),
+    ("A.java", "Pool.take"): (
+        "class Pool {\n",
+        "  /** Blocks. */\n  @Override\n  public T take() {\n  }",
+        "\n}",
+    ),
+    ("a.c", "take"): ("#include <a.h>\n\n", "/* Blocks. */\nstatic char **\ntake(void)\n{\n}", "\nint x;\n"),
+    ("a.h", "take"): (
+        "BEGIN_DECLS\n\n",
+        "/* Blocks. */\nAPI int CALL take(int n) __THROW __nonnull ((1));",
+        "\n",
+    ),
+    ("a.h", "Pool::take"): ("class LIB_API Pool {\n", "  // Blocks.\n  int& take() const;", "\n};\n"),
+    ("a.cpp", "Pool::take"): ("namespace n {\n", "template <class T>\nT Pool<T>::take() {\n}", "\n}\n"),
+    ("paste", "take"): ("import os\n\n", "def take():\n    # Now.\n    pass", "\n"),
+}
+
+
+@pytest.mark.parametrize(("name", "wanted"), CASES)
+def test_a_definition_comes_whole_with_its_comment_and_lines(section, name, wanted):
+    before, own, after = CASES[name, wanted]
+    document = read((before + own + after).replace("\n", "\r\n").encode(), name)
+    assert (document.markdown, document.title) == (before + own + after, "")
+    assert section(document, wanted) == own
+    lines = f" L{before.count(chr(10)) + 1}-{(before + own).count(chr(10)) + 1}"
+    assert any(part.title.endswith(lines) for part in document.parts)
+
+
+def test_a_passage_names_its_function():
+    steps = "".join(f"        step_{n} = {'quokka' if n == 150 else n}\n" for n in range(300))
+    document = read(f"class Pool:\n    def take(self):\n{steps}", "a.py")
+    assert forage.focus(document, "quokka")[0].headings == ("class Pool L1-302", "take() L2-302")
+
+
+@pytest.mark.parametrize("name", ["a.sh", "a.rb", "Dockerfile", "requirements.txt", ".gitignore"])
+def test_a_comment_in_any_other_code_is_no_heading(name):
+    document = read("# Set-up\n\nrun\n", name)
+    assert (document.parts, document.title) == ((), "")
+
+
+def test_minified_code_gets_one_entry_a_line():
+    assert len(read("".join(f"function f{n}(){{}}" for n in range(500)), "a.js").parts) == 1
