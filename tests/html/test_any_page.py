@@ -10,28 +10,33 @@ from hypothesis import strategies as st
 
 import forage
 from forage.core import printable
+from tests.html.maps import faults
 from tests.support.pages import markdown_of, page_with
 
 TAGS = """div p span a b code pre table tr td th thead ul ol li dl dt dd h1 h2 blockquote details summary
-sup br img math mfrac mi button label input noscript template textarea main nav article x-tab"""
+sup br img math mfrac mi button label input noscript template textarea main nav article x-tab svg text"""
 ATTRIBUTES = [
     *(f'class="{name}"' for name in ["line", "gutter", "tabs", "note", "post-body", "author", "sig"]),
     *(f'role="{name}"' for name in ["tablist", "tab", "tabpanel", "table", "row", "cell", "doc-footnote"]),
     *['colspan="3"', 'rowspan="0"', 'start="²"', "reversed", "hidden", 'href="#a"', 'id="a"', 'href="//["'],
     *['type="radio"', 'slot="nav"', 'style="color:#fff"', 'alt="x"', "", "", ""],
+    *['id="b"', 'name="c"', 'rel="next"', 'type="a"', 'align="right"', 'class="classifier"'],
 ]
 PIECES = st.one_of(
     st.builds("<{} {}>".format, st.sampled_from(TAGS.split()), st.sampled_from(ATTRIBUTES)),
     st.builds("</{}>".format, st.sampled_from(TAGS.split())),
-    st.sampled_from(["1", "2", "²", "٣", "\n", " ", "word", "|", "```", "\x1b[2J", "&#x202e;", "漢字"]),
+    st.sampled_from(
+        ["1", "2", "²", "٣", "\n", " ", "word", "|", "```", "\x1b[2J", "&#x202e;", "漢字", "-x", "f(x)"]
+    ),
 )
 
 
 @given(st.lists(PIECES, max_size=60).map("".join), st.sampled_from(["main", "full"]))
-def test_tag_soup_gives_printable_text_with_true_anchors(soup, mode):
+def test_tag_soup_gives_printable_text_and_a_true_map(soup, mode):
     document = forage.extract(page_with(soup), url="https://a.example/", mode=mode)
     assert printable(document.markdown) == document.markdown
     assert all(0 < line <= document.markdown.count("\n") + 1 for line in document.anchors.values())
+    assert faults(document) == []
 
 
 @given(st.binary(max_size=300))
@@ -94,3 +99,11 @@ def test_a_page_past_the_limit_is_refused():
     with pytest.raises(forage.ForageError, match="10 MiB") as caught:
         forage.extract(b"<p>x" * 3_000_000)
     assert caught.value.kind == "too_large"
+
+
+@pytest.mark.parametrize("count", [200, 700])
+@pytest.mark.parametrize("opening", ["<div>", "<div><p>", '<div class="text"><p>'])
+def test_no_paragraph_is_lost_to_unclosed_boxes(opening, count):
+    said = "tells how a worker claims a job, and what happens when it fails to report back in time."
+    page = "<html>" + "".join(f"{opening}Paragraph {n} {said}" for n in range(count))
+    assert forage.extract(page).markdown.count(said) == count

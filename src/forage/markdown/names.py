@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from forage.core.text import one_line
@@ -16,6 +17,7 @@ _PLACEHOLDER = re.compile(r"<[^<>]*>|=\S*")
 _SYMBOL = r"(?:[^\W\d]|[$~])[\w$]*+"
 _QUALIFIED = re.compile(rf"(?:{_SYMBOL}(?:\.|::|#|:))*(?:operator ?(?:\(\)|[^\w\s(]+)|{_SYMBOL}[!?]?)")
 _CALLED = re.compile(rf"(?<![\w$@.:#~-])({_QUALIFIED.pattern}) ?\(")
+_ANNOTATIONS = re.compile(r"^(?:@[\w.]+(?:\([^()]*\))? (?=\S)|#\[[^\]]*\] ?)+")
 _POINTED = re.compile(rf"\( ?\* ?({_SYMBOL}) ?\) ?\(")
 _OPERATOR = re.compile(r"(?<!\S)(?:[^\w\s\[\](){},]+|[A-Z]{2,}(?: [A-Z]{2,})*)(?!\S)")
 _RECEIVER = re.compile(r"func \((?:\w+ )?\*?(\w+)(?:\[[^\]]*\])?\) (\w+)")
@@ -76,7 +78,7 @@ def entry_names(terms: Iterable[Term], anchors: Collection[str] = ()) -> tuple[t
     """An entry's names, and its line in an outline if that is not simply they."""
     names: list[str] = []
     shown: list[str] = []
-    for line, lead, is_signature in terms:
+    for line, lead, is_signature in islice(terms, _MOST_NAMES):
         if _IS_OPTIONS.match(line):
             found = [lead] if _is_short_option(lead, line) else []
             found += _options(line)[len(found) :]
@@ -130,6 +132,7 @@ def _declared(signature: str, anchors: Iterable[str]) -> str:
         return ""
     if method := _RECEIVER.match(signature):
         return f"{method[1]}.{method[2]}"
+    signature = _ANNOTATIONS.sub("", signature)
     for _ in range(4):
         if "<" not in signature and "](" not in signature:
             break

@@ -74,6 +74,8 @@ def _keep_unclosed(page: Page, keep: list[bool]) -> None:
         return
     inside = list(enumerate(page.layout.blocks))[deepest.start : deepest.end]
     looks = {(block.box.tag, block.box.names) for index, block in inside if keep[index]}
+    if looks:
+        looks.add((deepest.tag, deepest.names))  # Past the parser's greatest depth, text loses its own box.
     for index, block in inside:
         if (block.box.tag, block.box.names) in looks and 2 * block.linked < len(block.text):
             keep[index] = keep[index] or not page.chrome[index]

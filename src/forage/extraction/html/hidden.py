@@ -229,5 +229,5 @@ def drop_hidden(page: Node, by_rule: dict[str, list[Element]], canvas: str, *, r
 def _stands_for_an_icon(label: Element) -> bool:
     """A word or two that is all that a cell says."""
     cell = label.closest("td, [role=cell], [role=gridcell]")
-    words = label.text.split()
-    return cell is not None and len(words) <= 3 and len(label.text) < 40 and cell.text.split() == words
+    said = [] if cell is None else list(islice(cell.stripped_strings, 2))
+    return said == [label.text.strip()] and len(said[0]) < 40 and len(said[0].split()) <= 3

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from forage.core.errors import ForageError
 from forage.dom import Element, Node, Text
@@ -54,6 +54,7 @@ _TAG_KINDS = {
     "a": _LINK,
     "code": _CODE,
 }
+_MAY_DECORATE = hints.CONTROL | hints.GUTTER
 _ONE_LINE = b.ONE_LINE
 _NOTHING: Iterator[Node] = iter(())
 _CHROME = frozenset({"nav", "navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu"})
@@ -117,7 +118,7 @@ class _Walk:
                     hint = known[classes]
                 else:
                     hint = known[classes] = class_hints(classes or "")
-                if hint and _is_decoration(node, hint):
+                if hint & _MAY_DECORATE and _is_decoration(node, hint):
                     if identity:
                         self._add_mark(identity, node, box)
                     continue
@@ -434,7 +435,8 @@ class _Walk:
 def _is_decoration(node: Element, hint: int) -> bool:
     # Only a parent with few children is searched, or a page of such marks would take quadratic time.
     parent = node.parent
-    if not isinstance(parent, Element) or next(islice(parent, _FEW_CHILDREN, None), None) is not None:
+    siblings = chain(node.previous_siblings, node.next_siblings)
+    if not isinstance(parent, Element) or next(islice(siblings, _FEW_CHILDREN - 1, None), None) is not None:
         parent = None
     if hint & hints.CONTROL:
         # Some themes wrap a heading's own words in its permalink.

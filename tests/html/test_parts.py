@@ -1,0 +1,206 @@
+"""The map of a page: which lines belong together, what they are called, and where anchors lead."""
+
+import gzip
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import forage
+from forage.markdown.names import Term, entry_names, heading_names, names_of
+from tests.html.maps import faults, words
+from tests.support.pages import URL, page_with
+
+
+def read(markup, mode="main"):
+    document = forage.extract(page_with(markup), url=URL, mode=mode)
+    assert faults(document) == []
+    return document
+
+
+def text_of(document, part):
+    return "\n".join(document.markdown.split("\n")[part.start - 1 : part.end])
+
+
+def named(document, name):
+    (part,) = [part for part in document.parts if name in part.names]
+    return part
+
+
+@pytest.mark.parametrize(
+    ("term", "names"),
+    [
+        ("-n, --dry-run", ("-n", "--dry-run")),
+        ("-u[<mode>]", ("-u",)),
+        ("--cleanup=<strip|-x>", ("--cleanup",)),
+        ("--[no-]verify", ("--verify", "--no-verify")),
+        ("-e PATTERNS, --regexp=PATTERNS", ("-e", "--regexp")),
+        ("--", ("--",)),
+        ("shared_buffers (integer)", ("shared_buffers",)),
+        ("sep: str, default ','", ("sep",)),
+        ("remote.<name>.prune", ("remote.<name>.prune",)),
+        ("alias [-p] [name[=value] …]", ("alias",)),
+        ("AUTO_CD (-J)", ("AUTO_CD", "-J")),
+        ("STATIC, SHARED", ("STATIC", "SHARED")),
+        ("fs.read(fd, buffer)", ("fs.read", "read")),
+        ("bare repository", ("bare repository",)),
+    ],
+)
+def test_a_term_is_known_by_its_names_alone(term, names):
+    assert names_of(term) == names
+
+
+@pytest.mark.parametrize(
+    ("signature", "name"),
+    [
+        ("classmethod Path.home()", "Path.home"),
+        ("PyObject *PyList_New(Py_ssize_t len)", "PyList_New"),
+        ("typedef void (*handler)(int)", "handler"),
+        ("pub(crate) fn map<U, F: FnOnce(T) -> U>(self, f: F) -> Option<U>", "map"),
+        ("func (c *Client) Do(req *Request) error", "Client.Do"),
+        ('@Deprecated(since="9") public <T> T[] toArray(T[] a)', "toArray"),
+        ("public class ArrayList<E> extends AbstractList<E>", "ArrayList"),
+        ("constexpr Int64 Value::maxInt64 = Int64(7)", "Value::maxInt64"),
+        ("Value & Value::operator[] (int index)", "Value::operator[]"),
+        ("const LIMIT: usize = size(3)", "LIMIT"),
+        ("text || text → text", "||"),
+    ],
+)
+def test_a_signature_is_known_by_the_symbol_it_declares(signature, name):
+    assert entry_names([Term(signature, is_signature=True)])[0][0] == name
+
+
+@pytest.mark.parametrize(
+    ("title", "symbols"),
+    [
+        ("fs.readFile(path[, options])", ("fs.readFile", "readFile")),
+        ("func (*Server) Shutdown 1.8", ("Server.Shutdown", "Shutdown")),
+        ("type Reader", ("Reader",)),
+        ("Interface Libraries", ()),
+        ("Limits (and why)", ()),
+    ],
+)
+def test_a_heading_that_declares_a_symbol_answers_to_it(title, symbols):
+    assert heading_names(title) == (title, *symbols)
+
+
+ENTRIES = tomllib.loads(Path(__file__).with_name("entries.toml").read_text(encoding="utf-8"))
+WRAPPERS = ["{}", "<div>{}</div>", "<blockquote>{}</blockquote>", "<ol><li><p>Step</p>{}</li></ol>"]
+
+
+def check_entries(kinds, wrapper, mode):
+    markup = "".join(ENTRIES[kind].format(n=n) for n, kind in enumerate(kinds))
+    document = read(wrapper.format(markup), mode)
+    for n, kind in enumerate(kinds):
+        part = named(document, f"name{n}")
+        text = text_of(document, part)
+        assert f"a{n}" in part.anchors
+        assert f"Says{n} " in text
+        if not kind.startswith("heading"):
+            assert f"name{n + 1}" not in text and f"Says{n - 1} " not in text
+
+
+@pytest.mark.parametrize("kind", ENTRIES)
+def test_each_kind_of_entry_is_found_in_the_main_content(kind):
+    check_entries([kind] * 3, "{}", "main")
+
+
+@given(st.lists(st.sampled_from(sorted(ENTRIES)), min_size=1, max_size=6), st.sampled_from(WRAPPERS))
+def test_a_name_and_an_anchor_lead_to_their_own_description(kinds, wrapper):
+    check_entries(kinds, wrapper, "full")
+
+
+def test_a_pager_is_only_in_the_whole_page():
+    markup = ENTRIES["heading after a pager"].format(n=1)
+    assert "Next:" not in read(markup).markdown
+    assert "Next:" in read(markup, "full").markdown
+
+
+def test_an_id_spells_out_the_full_name():
+    document = read(
+        '<dl><dt class="sig" id="jobs.Queue.get">Queue.get(block=True)</dt><dd>Takes one.</dd></dl>'
+    )
+    part = named(document, "get")
+    assert (part.names, part.title) == (("Queue.get", "jobs.Queue.get", "get"), "Queue.get")
+
+
+def test_a_summary_row_does_not_answer_for_the_entry_it_points_to():
+    summary = '<table><tr><td><a href="#get"><code>get</code></a>(block)<td>Takes the next job.</table>'
+    document = read(summary + '<dl><dt class="sig" id="get">get(block)</dt><dd>In full.</dd></dl>', "full")
+    assert "In full." in text_of(document, named(document, "get"))
+
+
+def test_the_id_of_a_whole_list_is_not_that_of_its_first_entry():
+    document = read('<dl id="all"><dt>one</dt><dd>First.</dd><dt>two</dt><dd>Second.</dd></dl>', "full")
+    part = named(document, "one")
+    assert (part.anchors, document.anchors["all"]) == ((), part.start)
+
+
+def test_a_callouts_title_opens_no_section():
+    document = read('<div class="alert alert-warning"><h4>Careful</h4>Back up first.</div>')
+    assert [part.title for part in document.parts] == ["Retries"]
+
+
+def test_options_in_a_preformatted_manual_page_are_entries():
+    page = (
+        "   <b>-a</b>, <b>--all</b>\n        Show all.\n\n        Even the hidden.\n\n"
+        "   <b>-w</b> <i>COLS</i>\n        Set the width.\n\n   --help  Print this.\n\nSEE ALSO"
+    )
+    document = read(f"<pre>{page}</pre>")
+    expected = "   -a, --all\n        Show all.\n\n        Even the hidden."
+    assert text_of(document, named(document, "--all")) == expected
+    assert text_of(document, named(document, "--help")) == "   --help  Print this."
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        '<p><b>{}</b></p><div class="Bd-indent"><p>{}</p></div>',
+        '<p style="margin-left:11%"><b>{}</b></p><p style="margin-left:22%">{}</p>',
+    ],
+)
+def test_options_set_as_paragraphs_are_entries(entry):
+    markup = entry.format("--all", "Show all.") + entry.format("--width", "Set the width.")
+    document = read(markup + '<p style="margin-left:11%">The rest.</p>', "full")
+    assert text_of(document, named(document, "--all")) == "**--all**\n\nShow all."
+    assert text_of(document, named(document, "--width")) == "**--width**\n\nSet the width."
+
+
+def test_a_declaration_with_an_id_in_a_listing_owns_its_comment():
+    source = (
+        'type Job struct {\n  // Tries counts them.\n  <span id="Job.Tries">Tries</span> int\n  Done bool\n}'
+    )
+    document = read(f"<pre>{source}</pre>")
+    part = named(document, "Job.Tries")
+    assert (text_of(document, part), part.anchors) == ("  // Tries counts them.\n  Tries int", ("Job.Tries",))
+
+
+def test_a_post_holds_its_replies():
+    post = (
+        '<div class="comment" id="c{0}"><a class="author" href="/u/{0}">user{0}</a>'
+        '<div class="comment-body"><p>{1}</p></div><div class="replies">{2}</div></div>'
+    )
+    said = "The delay doubles with each attempt, so an overloaded service gets time to recover. " * 3
+    thread = post.format(1, said, post.format(2, f"Agreed. {said}", "")) + post.format(3, f"No. {said}", "")
+    document = forage.extract(f"<html><main><h1>Delays</h1>{thread}</main>")
+    first, reply, last = (named(document, f"user{n}") for n in (1, 2, 3))
+    assert faults(document) == []
+    assert first.start < reply.start and reply.end == first.end < last.start
+    assert (first.anchors, reply.anchors, last.kind) == (("c1",), ("c2",), "post")
+
+
+@pytest.mark.parametrize(
+    "page", ["git-commit", "pandas-read-csv", "pg-dump", "pg-resources", "python-os-path"]
+)
+def test_the_entries_of_real_manuals(page, shared):
+    folder = shared / "entries"
+    document = forage.extract(gzip.decompress((folder / "html" / f"{page}.html.gz").read_bytes()))
+    assert faults(document) == []
+    for entry in map(json.loads, (folder / "entries.jsonl").read_text(encoding="utf-8").splitlines()):
+        if entry["page"] == page:
+            part = next(part for part in document.parts if entry["name"] in part.names)
+            assert words(entry["sentence"])[:15] in words(text_of(document, part)), entry["name"]
+            assert not entry["anchor"] or entry["anchor"] in part.anchors
