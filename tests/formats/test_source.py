@@ -56,6 +56,14 @@ def test_a_definition_comes_whole_with_its_comment_and_lines(section, name, want
     assert any(part.title.endswith(lines) for part in document.parts)
 
 
+async def test_a_fragment_names_a_function(client, web):
+    url = web.reply(
+        "/a.py", "class A:\n    def f(self): 1\nclass B:\n    def f(self): 2\n", type="text/plain"
+    )
+    text = (await client.fetch(f"{url}#B.f")).text
+    assert "f(self): 2" in text and "f(self): 1" not in text
+
+
 def test_a_passage_names_its_function():
     steps = "".join(f"        step_{n} = {'quokka' if n == 150 else n}\n" for n in range(300))
     document = read(f"class Pool:\n    def take(self):\n{steps}", "a.py")

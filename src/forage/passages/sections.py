@@ -126,7 +126,15 @@ def find_fragment(partmap: PartMap, fragment: str) -> Section | None:
     ):
         last = int(span[2]) if span[2] else len(partmap.lines)
         return Section(int(span[1]) - 1, min(max(last, int(span[1])), len(partmap.lines)))
-    return None if is_route(name) else _by_slug(partmap, name)
+    return None if is_route(name) else _by_name(partmap, name) or _by_slug(partmap, name)
+
+
+def _by_name(partmap: PartMap, name: str) -> Section | None:
+    """A file has no ids, so its functions, operations and slides are linked by what they are called."""
+    named = [heading for heading in partmap.headings if heading.part.shown_as]
+    return _among(heading for heading in named if name in heading.part.names) or _among(
+        heading for heading in named if fold(name) and fold(name) in map(fold, heading.part.names)
+    )
 
 
 def _by_slug(partmap: PartMap, name: str) -> Section | None:

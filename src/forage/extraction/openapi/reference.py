@@ -98,10 +98,10 @@ def _operation(page: Writer, route: _Route, operation: Operation) -> None:
     # As Redoc and Swagger UI link to it.
     links = (id, f"operation/{id}", f"tag/{route.tag}/operation/{id}", f"/{route.tag}/{id}") if id else ()
     names = filter(None, (title, id, route.path, pointer))
-    with page.part("entry", f"### {title}", *names, anchors=(*links, pointer), shown_as=title):
-        summary = words(own.get("summary") or route.item.get("summary"))
-        deprecated = own.get("deprecated") is True and "**deprecated**"
-        page.text(facts(summary, id and f"id {code(id)}", deprecated))
+    summary = words(own.get("summary") or route.item.get("summary"))
+    about = facts(summary, id and f"id {code(id)}", own.get("deprecated") is True and "**deprecated**")
+    head = f"### {title}\n\n{about}".rstrip()
+    with page.part("entry", head, *names, anchors=(*links, pointer), shown_as=facts(title, summary)):
         _prose(page, {"description": route.item.get("description")} | own, 3)
         for block in operation.blocks():
             _write(page, block)
