@@ -9,15 +9,17 @@ from forage.core import ForageError
 from forage.core.text import counted
 from forage.passages.question import key_words
 from forage.sitesearch import symbols
-from forage.sitesearch.entries import SURE, Entry, entries_for, symbol_in
+from forage.sitesearch.entries import SURE, Entry, entries_for, pages_titled, symbol_in
 from forage.sitesearch.opening import Opened
 from forage.sitesearch.ranking import Hit, rank
 from forage.store.site_index import Page
 
 # A question stops at the first number of requests. Where no index tells which page has a word, it goes on
 # towards the second while no section holds most of the question.
-REQUESTS, MOST_REQUESTS = 15, 30
-P = {"answered": 0.8, "weak": 0.3}
+REQUESTS, MOST_REQUESTS = 14, 30
+_ANSWERED = 0.75
+# Once it is answered, a page with less than this share of the best one's promise is left.
+_UNPROMISING = 0.3
 _WAVE = 4
 _CONTENTS_PAGES = 2
 _QUOTED_PAGES = 8
@@ -74,6 +76,7 @@ async def _answer(opened: Opened, question: str) -> Answer:
 def _by_words(opened: Opened, question: str) -> Answer:
     index, root, symbol = opened.site.index, opened.site.address, symbol_in(question)
     entries = entries_for(index, symbol, root, opened.within) if symbol else []
+    entries = entries or pages_titled(index, question, opened.within)
     return Answer([e for e in entries if e.page.state == "read"], rank(index, question, root, opened.within))
 
 
@@ -94,6 +97,13 @@ async def _read_for(opened: Opened, question: str) -> None:
             return [
                 page for page in wanted.values() if page.state == "unread" and not crawl.has_visited(page)
             ]
+        # An index may list a type, and leave its members to the type's page.
+        owner = ".".join(symbols.segments(symbol)[:-1])
+        owners = entries_for(index, owner, root, opened.within)[:2] if owner else []
+        if wanted_owners := [
+            e.page for e in owners if e.page.state == "unread" and not crawl.has_visited(e.page)
+        ]:
+            return wanted_owners
         pages = [page for page in index.pages() if page.url.startswith(opened.within)]
         unread = [page for page in pages if page.state == "unread" and not crawl.has_visited(page)]
         if not unread:
@@ -104,10 +114,10 @@ async def _read_for(opened: Opened, question: str) -> None:
             crawl.changes.facts["contents"] = opened_contents + len(contents)
             return contents
         hits = rank(index, question, root, opened.within)
-        answered = not symbol and any(hit.coverage >= P["answered"] for hit in hits[:3])
+        answered = not symbol and any(hit.coverage >= _ANSWERED for hit in hits[:3])
         room = (usual if answered else most) - spent
         promise = leads.promise(index, pages, question, root, hits)
-        floor = P["weak"] * max(promise.values()) if answered else 0.0
+        floor = _UNPROMISING * max(promise.values()) if answered else 0.0
         unread = sorted(
             (page for page in unread if promise[page.key] >= floor), key=lambda p: -promise[p.key]
         )

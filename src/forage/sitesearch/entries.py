@@ -26,6 +26,13 @@ def symbol_in(question: str) -> str:
     return symbols.bare(question) if len(words) == 1 else ""
 
 
+def pages_titled(index: SiteIndex, question: str, within: str = "") -> list[Entry]:
+    readings = (name.number >> 2 * FIELD_BITS for name in index.names(fold(question)) if not name.name)
+    return [
+        Entry(page, SURE) for page in index.pages_read_as(readings).values() if page.url.startswith(within)
+    ]
+
+
 def entries_for(index: SiteIndex, symbol: str, root: str, within: str = "") -> list[Entry]:
     """The best first. Their pages may be unread."""
     leaf, found = symbols.leaf(symbol), []
@@ -36,7 +43,7 @@ def entries_for(index: SiteIndex, symbol: str, root: str, within: str = "") -> l
             page = pages[listed.key] = pages.get(listed.key) or index.page(listed.key)
             if page and page.state != "skipped":
                 found.append(Entry(page, fit, anchor=listed.anchor))
-    names = index.names(leaf)
+    names = [name for name in index.names(leaf) if name.name]
     read = index.pages_read_as({name.number >> 2 * FIELD_BITS for name in names})
     pieces = index.pieces({name.number for name in names})
     for name in names:

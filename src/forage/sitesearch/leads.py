@@ -12,7 +12,10 @@ from forage.sitesearch.ranking import Hit, matches, worth
 from forage.sitesearch.terms import Term, best_by, rarity, terms_of
 from forage.store.site_index import PAGE_BITS, Page, SiteIndex
 
-P = {"one": 1.0, "all": 0.7, "bag": 0.7, "path": 0.4, "parent": 0.25, "known": 0.1, "near": 0.3}
+# Beside the best thing said of a page: each word wherever it is said, on the page, or in its address.
+_ANYWHERE, _ON_PAGE, _IN_PATH = 0.7, 0.7, 0.4
+# What is said of the page that led to it, how well that page answers, and how much is said at all.
+_INHERITED, _NEARBY, _RENOWN = 0.25, 0.3, 0.1
 _CONTENTS = re.compile(
     r"(?i)(?:book|keyword|the|doc|name|api|general|function|concept)[-_]?index|(?:^|/)(?:ix01|contents|toc|sitemap|docs|doclist|pages|modules"
     r"|directives|quickreference|reference|api|manual|documentation|guides?)(?:\.\w+|/)?$"
@@ -34,12 +37,12 @@ def promise(
     terms = terms_of(question)
     labels = matches(index, "leads", [_in("label", term) for term in terms], (1.0, 0.0))
     page_of = np.minimum(labels.rows & (1 << PAGE_BITS) - 1, size - 1)
-    scores = P["one"] * best_by(page_of, labels.weights @ labels.held, size)
+    scores = best_by(page_of, labels.weights @ labels.held, size)
     paths = {page.row: f" {index_text(unquote(page.url[len(root) :]))}" for page in pages}
     for term, weight, held in zip(terms, labels.weights, labels.held, strict=True):
-        scores += P["all"] * weight * best_by(page_of, held, size)
-        scores[[row for row, path in paths.items() if f" {stem(term.word)}" in path]] += P["path"] * weight
-        scores += P["bag"] * _in_bags(index, term, size)
+        scores += _ANYWHERE * weight * best_by(page_of, held, size)
+        scores[[row for row, path in paths.items() if f" {stem(term.word)}" in path]] += _IN_PATH * weight
+        scores += _ON_PAGE * _in_bags(index, term, size)
     own = {page.key: float(scores[page.row]) for page in pages}
     best = max(own.values()) or 1.0
     shown = {hit.page.key: best * hit.score / hits[0].score for hit in reversed(hits)}
@@ -48,9 +51,8 @@ def promise(
         page.key: worth(page, question, root)
         * (
             own[page.key]
-            + (page.depth > 1)
-            * (P["parent"] * own.get(page.parent, 0) + P["near"] * shown.get(page.parent, 0))
-            + P["known"] * float(np.log1p(mentions.get(page.row, 0)))
+            + (page.depth > 1) * (_INHERITED * own.get(page.parent, 0) + _NEARBY * shown.get(page.parent, 0))
+            + _RENOWN * float(np.log1p(mentions.get(page.row, 0)))
             + 0.1 / (1 + page.depth)
         )
         for page in pages

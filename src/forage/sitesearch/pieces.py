@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from forage.passages.indexing import index_text
 from forage.passages.partmap import Heading, PartMap
 from forage.passages.units import Unit, units_of
-from forage.passages.words import visible
+from forage.passages.words import fold, visible
 from forage.sitesearch import symbols
 from forage.store.site_index import FIELD_BITS, Name, Piece
 
@@ -52,6 +52,9 @@ def pieces_of(partmap: PartMap, title: str) -> tuple[list[Piece], list[Name]]:
             span = ",".join(map(str, (unit.start, unit.end, *(unit.columns or ()))))
             body, titled = "" if is_menu else searchable(text), last.title[:80] if last else ""
             pieces.append(Piece(number, *words(last), body, span, titled))
+    # A command of several words, such as ALTER TABLE, has a page by that name.
+    if pieces and 1 < len((whole := fold(symbols.bare(title) or _NUMBERING.sub("", title))).split()) <= 4:
+        names.append(Name(pieces[0].number, whole, "", 1.0))
     return pieces, names
 
 

@@ -18,11 +18,13 @@ from forage.sitesearch.ranking import Hit
 from forage.store.site_index import Page
 from forage.store.sites import Site
 
-P = {"weakest": 0.3, "faint": 0.1, "mention": 0.1}
+# The shares of the best score that are worth quoting and worth naming, and the share of the room for names.
+_QUOTABLE, _NAMABLE, _FOR_NAMES = 0.3, 0.1, 0.1
 _CONSIDERED = 40
 _ENTRIES = 3
 # Beside a symbol's own entry, other passages only show it in use.
 _BESIDE_ENTRY = 3
+_AS_GOOD = 0.85
 _ROOMY = 2000
 _SAME = 0.8
 _SMALLEST = 150
@@ -96,18 +98,18 @@ class Quotation:
         self.lost: list[Page] = []
         self._site = site
         self._room = room
-        self._left = room - (kept_back := int(room * P["mention"]) if room > _ROOMY else 0)
+        self._left = room - (kept_back := int(room * _FOR_NAMES) if room > _ROOMY else 0)
         self._most_pages = most_pages
         self._loaded: dict[str, Quoted | None] = {}
         self._said: list[frozenset[str]] = []
-        entries = [entry for entry in answer.entries if entry.fit >= 0.9 * answer.entries[0].fit]
+        entries = [entry for entry in answer.entries if entry.fit >= _AS_GOOD * answer.entries[0].fit]
         shown, share = 0, room * 2 // 3
         for entry in entries[: 3 * _ENTRIES]:
             shown += shown < _ENTRIES and self._add_entry(entry, share if not shown else room // 5)
         quoted: set[tuple[str, str]] = set()
         more = _BESIDE_ENTRY if shown and entries[0].fit >= SURE else _CONSIDERED
         for hit in answer.hits[:_CONSIDERED]:
-            if hit.score < P["weakest"] * answer.hits[0].score or self._left < _SMALLEST or not more:
+            if hit.score < _QUOTABLE * answer.hits[0].score or self._left < _SMALLEST or not more:
                 break
             words = frozenset(fold(hit.piece.body).split())
             if any(len(words & said) > _SAME * len(words | said) for said in self._said) or not words:
@@ -119,7 +121,7 @@ class Quotation:
                 self._said.append(words)
                 quoted.add((hit.page.key, hit.piece.title))
                 more -= 1
-        others = (hit for hit in answer.hits if hit.score >= P["faint"] * answer.hits[0].score)
+        others = (hit for hit in answer.hits if hit.score >= _NAMABLE * answer.hits[0].score)
         self._mentions = (
             "" if shown else _mentions(others, quoted, min(self._left + kept_back, 2 * kept_back))
         )

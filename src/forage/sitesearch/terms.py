@@ -64,8 +64,8 @@ def rarity(holders: int, total: int) -> float:
 
 def strengths(matches: list[tuple[int, float]], total: int) -> tuple[Rows, Scores]:
     """How strongly each row holds a word, from 0 to 1: FTS5's score without the word's rarity."""
-    rows = np.fromiter((row for row, _ in matches), np.int64, len(matches))
-    scores = np.fromiter((score for _, score in matches), np.float64, len(matches))
+    table = np.array(matches, dtype="i8,f8")
+    rows, scores = table["f0"], table["f1"]
     theirs = max(1e-6, log(max(total - len(matches) + 0.5, 0.5) / (len(matches) + 0.5)))
     return rows, np.minimum(scores / (theirs * _SATURATED), 1.0)
 

@@ -79,7 +79,7 @@ class Piece(NamedTuple):
 
 
 class Name(NamedTuple):
-    """What a piece defines. `leaf` is the last segment of `name`, in small letters."""
+    """What a piece defines. `leaf` is the last segment of `name`, in small letters; or a page's title."""
 
     number: int
     leaf: str
