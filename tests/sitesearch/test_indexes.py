@@ -73,7 +73,7 @@ CASES = {
     "javadoc": (
         '<script>var pathtoroot = "./";</script>',
         {
-            "package-search-index.js": 'packageSearchIndex = [{"m":"base","l":"org.x"}];updateSearchResults();',
+            "package-search-index.js": 'packageSearchIndex = [{"m":"base","l":"org.x"}];update();',
             "member-search-index.js": 'memberSearchIndex = [{"p":"org.x","c":"Lamp","l":"lantern()"}];',
         },
         "base/org/x/Lamp.html",

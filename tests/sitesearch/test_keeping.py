@@ -206,3 +206,21 @@ def test_a_local_folder_is_kept_from_the_command_line_alone(forage):
     assert "weekly" in forage("search", "trim the wick", "--site", folder.resolve()).out
     assert forage("site", "rm", folder).code == 0 and (folder / "wicks.html").exists()
     assert forage("site", "add", "./missing").code == 1
+
+
+async def test_a_page_that_moved_is_not_taken_for_a_copy_of_itself(keep, call, client, docs, web):
+    docs.page("/old.html", "Fuel", "The lantern burns oil.")
+    await keep(site := docs.page("/", "Start", links=["old.html"]))
+    docs.page("/new.html", "Fuel", "The lantern burns oil.")
+    docs.page("/", "Start", links=["new.html"])
+    web.route("/old.html", lambda request: time.sleep(0.2) or Response(status=404))
+    await site_keeping.refresh(call(), site)
+    assert [hit.url for hit in (await client.search("lantern", site=site)).hits] == [docs.url("/new.html")]
+
+
+def test_a_local_folder_keeps_its_languages(forage):
+    for language in ("en", "fr"):
+        Path("docs", language).mkdir(parents=True)
+        Path("docs", language, "a.md").write_text(f"# Lamp\n\nThe lantern, in {language}.")
+    assert ": 2 pages" in forage("site", "add", "docs").out
+    assert "in fr" not in forage("search", "lantern", "--site", "docs/en").out

@@ -118,3 +118,14 @@ async def test_a_go_package_is_its_page_and_those_below_it(client, docs):
 )
 def test_the_repository_in_an_address(url, found):
     assert repository_in(url) == found
+
+
+async def test_a_go_method_is_found_by_its_anchor(client, docs):
+    sections = (
+        ("Transport.Do", "func (*Transport) Do", "Carries it."),
+        ("Client.Do", "func (*Client) Do", "Sends it."),
+    )
+    docs.page(
+        "/net/http", "http", "".join(f'<h4 id="{a}">{title}</h4><p>{text}</p>' for a, title, text in sections)
+    )
+    assert (await client.search("http.Client.Do", site="go:net/http")).hits[0].url.endswith("#Client.Do")

@@ -75,6 +75,8 @@ class Crawl:
         self._traps = Traps(site.address)
         self._files: dict[str, bytes] = {}
         self._visited: set[str] = set()
+        self._copies: dict[str, Page] = {}
+        self._linked: set[str] = set()
         self._failing = 0
         self._saved = time.monotonic()
         self._saving = asyncio.Lock()
@@ -94,7 +96,7 @@ class Crawl:
         key = page_key(url)
         if key in self._known:
             return True
-        if not self.scope.holds(url) or len(self._known) >= self._most_known:
+        if not self.scope.holds(url, linked=source is not None) or len(self._known) >= self._most_known:
             return False
         if self._known.get(key.removesuffix("/"), "").endswith(".md"):
             return False  # The same page, which llms.txt offered as Markdown.
@@ -142,12 +144,22 @@ class Crawl:
         self._visited.add(page.key)
         self._known[page.key] = page.url
         words = digest.words
+        if page.state == "read" and page.snapshot != digest.snapshot:
+            self._release(page)
         copy = bool(words and self._contents.setdefault(words.content, page.key) != page.key)
+        if words and copy:
+            self._copies[self._contents[words.content]] = page
         self._traps.saw(page, digest.gist, copy=copy)
         # An index, a frame set or a script's shell has no text, and still leads on.
         if self.kind == "web":
-            inside = {page_key(url) for url in digest.links if self.add(url, page)} - {page.key}
-            self.changes.clues += (clue for clue in digest.clues if clue.key in inside)
+            for url in digest.links:
+                if url not in self._linked:
+                    self._linked.add(url)
+                    self.add(url, page)
+            known = self._known
+            self.changes.clues += (
+                clue for clue in digest.clues if clue.key in known and clue.key != page.key
+            )
         if digest.failure:
             self.failures.append((page.url, digest.failure))
         if words is None or copy:
@@ -230,7 +242,18 @@ class Crawl:
 
     def _skip(self, page: Page, note: str) -> None:
         self.changes.visits.append((page._replace(state="skipped", note=note, checked=time.time()), None))
-        self.changed += page.state == "read"
+        if page.state == "read":
+            self.changed += 1
+            self._release(page)
+
+    def _release(self, page: Page) -> None:
+        """Its old text may have moved to another address, which is then no copy any more."""
+        for content in [content for content, key in self._contents.items() if key == page.key]:
+            del self._contents[content]
+        if copy := self._copies.pop(page.key, None):
+            self._visited.discard(copy.key)
+            self.fresh.append(copy := copy._replace(state="unread"))
+            self.changes.visits.append((copy, None))
 
     def _failed(self, page: Page, error: ForageError) -> None:
         self.failures.append((page.url, error))

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from forage.runtime.call import Call
 from forage.sitesearch import scope
 from forage.store.site_index import Damaged, Page
 from forage.store.sites import Site
+from forage.system.urls import parse_url
 
 if TYPE_CHECKING:
     from forage.sitesearch.crawl import Crawl
@@ -90,9 +91,7 @@ async def _find(call: Call, name: str, keeping: bool) -> Opened:
     if known := await call.offload(known_site, call, name):
         site, within = known
         if site.address.startswith("http"):
-            call.guard.check_domain(
-                site.address.split("/")[2].rpartition(":")[0] or site.address.split("/")[2]
-            )
+            call.guard.check_domain(parse_url(site.address).host)
         settled = site.names.get(name, {})
         stored = Opened(call, site, keeping, within, list(settled.get("notes", ())))
         surveyed = await call.offload(_surveyed, site)
@@ -170,6 +169,9 @@ async def _list(found: Opened, place: "Place") -> None:
         urls = await repositories.pages(call.context(repositories.SECTION), place.address)
     else:
         urls = []
+    own = scope.own_editions(place.address, urls, every=place.kind == "folder")
+    await call.offload(found.site.describe, own=own)
+    crawl.scope = replace(crawl.scope, own=own)
     for url in urls:
         crawl.add(url)
     for url, reply in place.texts.items():

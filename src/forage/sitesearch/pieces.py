@@ -111,11 +111,14 @@ def _names(heading: Heading) -> Iterator[tuple[str, float]]:
             found[name] = 1.0 if heading.is_entry or symbols.looks_like_code(name) else 0.95
     # A heading whose anchor is the name itself is the place that links to the name mean.
     found |= {name: 1.05 for name in part.anchors if name in found and not heading.is_entry}
-    leaves = {symbols.leaf(name) for name in found}
     # Sphinx gives an entry its whole name as an anchor.
     for anchor in part.anchors:
-        if "." in anchor and symbols.bare(anchor) == anchor and symbols.leaf(anchor) in leaves:
+        if "." in anchor and anchor.rpartition(".")[2] in found and symbols.bare(anchor) == anchor:
             found.setdefault(anchor, 1.0)
+    # A heading such as "func (*Client) Do" has its name as an anchor too.
+    for anchor in () if found else part.anchors:
+        if part.title.endswith(f" {anchor.rpartition('.')[2]}") and symbols.bare(anchor) == anchor:
+            found[anchor] = 0.95
     # What can be linked to is documented for its own sake; a function's parameters cannot.
     strength *= 1.0 if part.anchors or not heading.is_entry else 0.8
     return ((name, share * strength) for name, share in found.items())

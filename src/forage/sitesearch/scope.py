@@ -14,13 +14,20 @@ _LANGUAGE = (
 _EDITION = re.compile(f"{_VERSION}|{_LANGUAGE}", re.I)
 _PREFERRED = ("stable", "current", "latest", "en", "en-us")
 _PAGE_SUFFIX = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|mdx?|markdown|txt|rst|pdf|xml|json)$", re.I)
+# Usually a file; but a page may be called `package.json` or `java.util.zip`, so an index is believed.
+_FILE = re.compile(
+    r"\.(?:css|map|json|xml|rss|atom|ps|zip|tar|jar|exe|pkg|bin|wasm|inv|ipynb|py|[ch]|cpp|java|sh|ya?ml|toml"
+    r"|csv|asc|sig|patch|diff)$",
+    re.I,
+)
 _NOT_A_PAGE = re.compile(
-    r"\.(?:png|jpe?g|gif|svgz?|ico|webp|avif|bmp|css|map|json|xml|rss|atom|woff2?|ttf|eot|otf|pdf|epub|ps|chm"
-    r"|zip|gz|tgz|bz2|xz|zst|7z|tar|jar|whl|exe|msi|dmg|pkg|deb|rpm|iso|bin|wasm|mp[34]|webm|mov|ogg|wav|inv"
-    r"|ipynb|py|[ch]|cpp|java|sh|ya?ml|toml|csv|docx?|xlsx?|pptx?|asc|sig|patch|diff|rst\.txt)$"
+    r"\.(?:png|jpe?g|gif|svgz?|ico|webp|avif|bmp|woff2?|ttf|eot|otf|pdf|epub|chm|gz|tgz|bz2|xz|zst|7z|whl|msi"
+    r"|dmg|deb|rpm|iso|mp[34]|webm|mov|ogg|wav|docx|xlsx?|pptx?|rst\.txt)$"
     # Listings of source, and copies of the whole site on one page.
     r"|/(?:_sources|_modules|_static|_images|_downloads|cdn-cgi|src-html|class-use)/|[_-]source\.html$"
-    r"|\.rs\.html$|/(?:print|search|404|genindex[\w-]*)(?:\.html|/)$|/(?:log|sign)[-_]?(?:out|off)\b",
+    r"|\.rs\.html$|^/print\.html$|/(?:404|genindex[\w-]*)\.html$|^/(?:search|genindex)(?:\.html|/)$"
+    # With a private site's cookie, this would end the user's session.
+    r"|/(?:log|sign)[-_]?(?:out|off)(?:/|\.php)?$",
     re.I,
 )
 _DEEPEST = 12
@@ -36,7 +43,9 @@ class Scope:
     own: tuple[str, ...] = ()
     queries: bool = True
 
-    def holds(self, url: str) -> bool:
+    def holds(self, url: str, *, linked: bool = False) -> bool:
+        if linked and _FILE.search(url):
+            return False
         if not url.startswith(self.root):
             return url.partition("?")[0] == self.root[:-1] and (self.queries or "?" not in url)
         path, _, query = re.sub(r"^[\w.]*#!?/", "", url[len(self.root) :]).partition("?")
@@ -84,6 +93,14 @@ def _moved(root: str, reached: str, links: Iterable[str]) -> str:
 
 def _is_edition(name: str) -> bool:
     return name.isdigit() or bool(_EDITION.fullmatch(name))
+
+
+def own_editions(root: str, files: Iterable[str], *, every: bool) -> tuple[str, ...]:
+    """The edition-like folders to read of a list of files: `every` one, or else the preferred."""
+    folders = {file[len(root) :].partition("/")[0] for file in files}
+    offered = sorted(name for name in folders if _EDITION.fullmatch(name))
+    preferred = [name for wanted in _PREFERRED for name in offered if name.lower() == wanted]
+    return tuple(offered if every or (not preferred and len(offered) == len(folders)) else preferred[:1])
 
 
 def editions(root: str, links: Iterable[str]) -> tuple[tuple[str, ...], str]:

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from forage.core import ForageError
 from forage.core.urls import page_key
+from forage.passages.words import root as stem
 from forage.runtime.call import Call
 from forage.sitesearch import indexes, survey
 from forage.sitesearch.guest import Guest
@@ -22,7 +23,7 @@ _REMEMBERED_SECONDS = 600
 _REMEMBERED_SITES = 16
 _FOLDERS_UP = 3
 _SUGGESTED = 3
-_LIKENESS = 0.55
+_LIKENESS = 0.6
 _COMPARED = 300
 
 
@@ -60,7 +61,7 @@ def nearest(url: str, pages: Iterable[str]) -> list[str]:
 def _split(url: str) -> tuple[str, str]:
     path = unquote(page_key(url.partition("?")[0])).split("/", 3)[-1].lower()[-300:]
     folder, _, name = path.removesuffix("/").rpartition("/")
-    return folder, " ".join(re.findall(r"[^\W_]+", name)) or "index"
+    return folder, " ".join(map(stem, re.findall(r"[^\W_]+", name))) or "index"
 
 
 def _stored(call: Call, url: str) -> list[str]:
@@ -83,18 +84,23 @@ async def _published(call: Call, url: str) -> list[str]:
 
 async def _listed(call: Call, folder: str) -> list[str]:
     guest, address = Guest(call.context("fetch")), parse_url(folder)
-    root, source = f"{address.origin}/", ""
+    root, catalog = f"{address.origin}/", indexes.catalog()
+    front = Front(root, "", root, tuple((await guest.rules(address)).sitemaps))
+    # The nearest page that shows which generator made the site.
     for _ in range(_FOLDERS_UP):
-        reply = await guest.get(folder, follows=lambda url: url.startswith(root))
-        if reply.status == 200:
-            folder, source = reply.url, reply.text
-            break
+        with suppress(ForageError, ValueError):
+            reply = await guest.get(folder, follows=lambda url: url.startswith(root))
+            page = front._replace(url=reply.url, source=reply.text)
+            if reply.status == 200 and any(
+                each.locate(page) for each in catalog.values() if not each.general
+            ):
+                front = page
+                break
         if folder == root:
             break
         folder = folder_of(folder[:-1])
-    front = Front(folder, source, root, tuple((await guest.rules(address)).sitemaps))
     # The smallest first: an index of the full text can be many megabytes.
-    for id, _ in sorted(indexes.catalog().items(), key=lambda pair: (pair[1].general, pair[1].full_text)):
+    for id in sorted(catalog, key=lambda id: (catalog[id].general, catalog[id].full_text)):
         if pages := (await survey.read_index(call, guest, id, front)).pages:
             return pages
     return []

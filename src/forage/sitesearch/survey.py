@@ -97,7 +97,10 @@ async def survey(crawl: Crawl, entrance: Entrance, *, thorough: bool) -> None:
 
     # Docsify's menu has been read with its first page, and its routes are in no other index.
     catalog = {} if crawl.visitor.docsify else catalog
-    found = await found_among([id for id, index in catalog.items() if not index.general])
+    own = [id for id, index in catalog.items() if not index.general]
+    # When every page is to be read, an index of their text is only a large list of them.
+    large = [id for id in own if thorough and catalog[id].full_text]
+    found = await found_among([id for id in own if id not in large]) or await found_among(large)
     # In turn: llms.txt offers pages as Markdown, which then need not be read as HTML.
     for id in (id for id, index in catalog.items() if index.general):
         if not found or (thorough and id == "sitemap"):
