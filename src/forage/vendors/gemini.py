@@ -9,7 +9,6 @@ from forage.vendors.faults import Faults, declined
 
 SECTION = "backends.gemini"
 ORIGIN = "https://generativelanguage.googleapis.com"
-DEFAULT_MODEL = "gemini-3.6-flash"
 
 KEY = Secret("api_key", env="GEMINI_API_KEY", help="Create one at https://aistudio.google.com/apikey")
 ENDPOINT = Endpoint(ORIGIN, env="GOOGLE_GEMINI_BASE_URL")
