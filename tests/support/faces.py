@@ -50,7 +50,7 @@ class CommandLine:
 
     def run(self, *words):
         done = subprocess.run(
-            [*COMMAND, *words], cwd=self._cwd, capture_output=True, text=True, timeout=PATIENCE
+            [*COMMAND, *words], cwd=self._cwd, capture_output=True, encoding="utf-8", timeout=PATIENCE
         )
         self.output += done.stdout + done.stderr
         return done

@@ -3,11 +3,13 @@
 import glob
 import os
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 TEMP_SUFFIX = ".part"
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5, 1.0) if os.name == "nt" else ()
 
 
 def make_private_dir(path: Path) -> None:
@@ -28,11 +30,23 @@ def write_atomic(path: Path, data: bytes, *, durable: bool = True) -> None:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        Path(name).replace(path)
+        move_over(Path(name), path)
     except BaseException:
         with suppress(OSError):
             Path(name).unlink()
         raise
+
+
+def move_over(source: Path, target: Path) -> None:
+    """Windows refuses while a reader or a virus scanner has either file open, which is never for long."""
+    for pause in _PAUSES:
+        try:
+            source.replace(target)
+        except PermissionError:
+            time.sleep(pause)
+        else:
+            return
+    source.replace(target)
 
 
 def remove_leftovers(path: Path) -> None:

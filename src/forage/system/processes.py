@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -18,6 +19,8 @@ OUTPUT_LIMIT = 50 << 20
 _STDERR_KEPT = 16 << 10
 _DRAIN_SECONDS = 2
 _OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# What cmd.exe acts on in an argument. One with a space is quoted, which protects the second kind.
+_READ_BY_CMD = re.compile(r'["%\r\n]|^[^ ]*[&|<>^][^ ]*$')
 
 
 def module_command(module: str) -> list[str]:
@@ -93,6 +96,8 @@ async def run(
     max_bytes: int = OUTPUT_LIMIT,
 ) -> Completed:
     """A `command` that is one string is a line for the system's shell."""
+    if sys.platform == "win32" and not isinstance(command, str):
+        _check_batch_file(name, command)
     environment = {key: value for key, value in {**os.environ, **(env or {})}.items() if value is not None}
     output = _Output(max_bytes)
     try:
@@ -128,6 +133,17 @@ async def run(
     )
 
 
+def _check_batch_file(name: str, command: Sequence[str]) -> None:
+    """Windows runs one through the shell, where text from the web could become a command."""
+    program, *arguments = command
+    if program.lower().endswith((".bat", ".cmd")) and any(map(_READ_BY_CMD.search, arguments)):
+        raise ForageError(
+            "missing_tool",
+            f"{name} is installed as a batch file, which cannot be given this call's arguments safely.",
+            f"Set `programs.{name}` to the path of its .exe.",
+        )
+
+
 async def _start(
     command: Sequence[str] | str, output: _Output, env: dict[str, str], cwd: Path | None, *, takes_input: bool
 ) -> asyncio.SubprocessTransport:
@@ -138,6 +154,7 @@ async def _start(
         "cwd": cwd,
         # Its own group, so that its children can be ended too; and no terminal to prompt on.
         "start_new_session": True,
+        "creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0),
     }
     starting = asyncio.ensure_future(
         loop.subprocess_shell(lambda: output, command, **options)
@@ -173,7 +190,14 @@ def end_group(pid: int) -> None:
 
 
 def ends_with_us(pid: int) -> AbstractContextManager[None]:
-    """While this is open, a child started with `start_new_session` dies with forage, descendants and all."""
+    """While this is open, a child started with `start_new_session` dies with forage, descendants and all.
+
+    On Windows, closing it ends them too.
+    """
+    if sys.platform == "win32":
+        from forage.system.windows_jobs import job_of
+
+        return job_of(pid)
     return _if_we_are_killed('kill -s KILL -- "-$1"', str(pid))
 
 

@@ -11,7 +11,7 @@ from curl_cffi._wrapper import ffi, lib  # type: ignore[import-not-found]
 from curl_cffi.aio import AsyncCurl
 from curl_cffi.const import CurlECode as Code
 from curl_cffi.const import CurlHttpVersion, CurlInfo, CurlMOpt, CurlOpt
-from curl_cffi.curl import CURL_WRITEFUNC_ERROR, DEFAULT_CACERT, Curl, CurlError
+from curl_cffi.curl import CURL_WRITEFUNC_ERROR, Curl, CurlError
 from curl_cffi.requests.impersonate import DEFAULT_CHROME
 from curl_cffi.utils import config_warnings
 
@@ -20,6 +20,7 @@ from forage.system.addresses import Address
 from forage.system.exchange import Incoming, Outgoing
 from forage.system.guard import Route
 from forage.system.proxies import Proxy
+from forage.system.trust import set_trust
 
 config_warnings(on=False)
 
@@ -144,8 +145,7 @@ def _set_route(
     curl.setopt(CurlOpt.PROXY, proxy.url if proxy else "")
     curl.setopt(CurlOpt.NOPROXY, "")
     curl.setopt(CurlOpt.SUPPRESS_CONNECT_HEADERS, 1)
-    curl.setopt(CurlOpt.CAINFO, ca_file or DEFAULT_CACERT)
-    curl.setopt(CurlOpt.PROXY_CAINFO, ca_file or DEFAULT_CACERT)
+    set_trust(curl, ca_file)
     if address is not None:
         # Dial the address that was checked: a second look-up could return a private one. RESOLVE would
         # not do, as it lets a pooled connection to an earlier address be reused.
