@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from forage.core import ForageError, remedies
-from forage.system.files import TEMP_SUFFIX, make_private_dir, write_atomic
+from forage.system.files import TEMP_SUFFIX, make_private_dir, move_over, write_atomic
 
 FORMAT = 1
 ID_LENGTH = 12
@@ -111,7 +111,7 @@ class Folders:
                 with suppress(OSError):
                     path.hardlink_to(staged)
             if replace or not path.exists():
-                staged.replace(path)
+                move_over(staged, path)
         finally:
             with suppress(OSError):
                 staged.unlink()

@@ -20,7 +20,7 @@ Look = Literal["plain", "markdown", "report", "settings", "diff"]
 def use_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
 def is_coloured(stream: TextIO) -> bool:
