@@ -7,7 +7,6 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING or find_spec("turbohtml"):
-    import turbohtml.detect  # noqa: F401 - registers the whatwg-* codecs
     from turbohtml import (
         Comment,
         Document,
@@ -19,11 +18,12 @@ if TYPE_CHECKING or find_spec("turbohtml"):
         parse_fragment,
         parse_xml,
     )
+    from turbohtml.detect import detect  # Also registers the whatwg-* codecs.
 else:
     from forage.dom.portable.nodes import Comment, Document, Element, Node, Text
-    from forage.dom.portable.parsing import HTMLParseError, parse, parse_fragment, parse_xml
+    from forage.dom.portable.parsing import HTMLParseError, detect, parse, parse_fragment, parse_xml
 
 __all__ = [
-    "Comment", "Document", "Element", "HTMLParseError", "Node", "Text", "parse", "parse_fragment",
-    "parse_xml",
+    "Comment", "Document", "Element", "HTMLParseError", "Node", "Text", "detect", "parse",
+    "parse_fragment", "parse_xml",
 ]  # fmt: skip

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import webencodings  # type: ignore[import-untyped]
@@ -56,6 +56,15 @@ def parse_xml(markup: str) -> Document:
         parent.extend([element, Text(source.tail or "")])
         pending += ((child, element) for child in reversed(source))
     return document
+
+
+class Detected(NamedTuple):
+    codec: str
+
+
+def detect(data: bytes) -> Detected:
+    _, marked = webencodings.decode(data[:3], _guessed(data))  # A byte-order mark outranks the guess.
+    return Detected(f"whatwg-{marked.name}")
 
 
 def _declared(data: bytes) -> str | None:
