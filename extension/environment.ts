@@ -32,7 +32,7 @@ const ENVS = join(STATE_DIR, "envs");
 const REQUIREMENTS = join(ROOT, "requirements.txt");
 const EXTRAS = join(ROOT, "extras");
 /** Each of these serves one kind of file, so forage runs without it. */
-const DISPENSABLE = /^(liteparse|python-calamine|tree-sitter.*)$/;
+const DISPENSABLE = /^(liteparse|tree-sitter.*)$/;
 const HEARTBEAT_MS = 1000;
 const ABANDONED_MS = 15_000;
 const BUILD_LIMIT_MS = 15 * 60_000;

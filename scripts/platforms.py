@@ -8,6 +8,7 @@ The first two fail when a required platform lacks a wheel. All three ask the pac
 """
 
 import argparse
+import os
 import re
 import subprocess
 import sys
@@ -28,6 +29,7 @@ class Platform(NamedTuple):
     label: str
     target: str
     required: bool = True
+    macos: str = "13.0"
 
 
 PLATFORMS = (
@@ -35,16 +37,19 @@ PLATFORMS = (
     Platform("Linux Arm, glibc 2.28+", "aarch64-manylinux_2_28"),
     Platform("Linux x64, musl", "x86_64-unknown-linux-musl"),
     Platform("Linux Arm, musl", "aarch64-unknown-linux-musl", required=False),
-    Platform("macOS 13+, Apple silicon", "aarch64-apple-darwin"),
+    Platform("macOS 14+, Apple silicon", "aarch64-apple-darwin", macos="14.0"),
+    Platform("macOS 13, Apple silicon", "aarch64-apple-darwin"),
     Platform("macOS 13+, Intel", "x86_64-apple-darwin"),
     Platform("Windows x64", "x86_64-pc-windows-msvc"),
     Platform("Windows Arm", "aarch64-pc-windows-msvc", required=False),
 )
 
 
-def uv_pip(*arguments: str, requirements: str) -> subprocess.CompletedProcess[str]:
+def uv_pip(*arguments: str, requirements: str, **env: str) -> subprocess.CompletedProcess[str]:
     command = [find_uv_bin(), "pip", *arguments, "--quiet", "--python", sys.executable]
-    return subprocess.run(command, input=requirements, capture_output=True, text=True, cwd=ROOT)
+    return subprocess.run(
+        command, input=requirements, capture_output=True, text=True, cwd=ROOT, env=os.environ | env
+    )
 
 
 def lacking(requirements: str, platform: Platform, python: str) -> tuple[str, ...]:
@@ -54,6 +59,7 @@ def lacking(requirements: str, platform: Platform, python: str) -> tuple[str, ..
             *("install", "--dry-run", "--no-deps", "--only-binary=:all:", "--target", empty, "-r", "-"),
             *("--python-platform", platform.target, "--python-version", python),
             requirements=requirements,
+            MACOSX_DEPLOYMENT_TARGET=platform.macos,
         )
     if done.returncode == 0:
         return ()
@@ -85,7 +91,7 @@ def span(versions: tuple[str, ...]) -> str:
 
 
 def resolve(columns: dict[str, str]) -> dict[Platform, list[str]]:
-    with ThreadPoolExecutor(4) as pool:
+    with ThreadPoolExecutor(len(PLATFORMS)) as pool:
         rows = pool.map(lambda platform: [cell(text, platform) for text in columns.values()], PLATFORMS)
         return dict(zip(PLATFORMS, rows, strict=True))
 
