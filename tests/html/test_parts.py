@@ -178,6 +178,27 @@ def test_a_declaration_with_an_id_in_a_listing_owns_its_comment():
     assert (text_of(document, part), part.anchors) == ("  // Tries counts them.\n  Tries int", ("Job.Tries",))
 
 
+def test_a_members_id_may_stand_before_its_comment():
+    source = 'type Job struct {\n  Kind Tries\n  <span id="Job.Tries"></span>// Tries counts.\n  Tries int\n}'
+    document = read(f"<pre>{source}</pre>")
+    assert text_of(document, named(document, "Job.Tries")) == "  // Tries counts.\n  Tries int"
+
+
+def test_a_series_of_anchored_synopses_are_entries():
+    entry = '<a name="set_{0}"></a><hr><p><b>SET </b><i>schema.</i><b>{0};</b></p><p>Changes {0}.</p>'
+    document = read("".join(map(entry.format, ("cache_size", "page_size", "timeout"))), "full")
+    part = named(document, "page_size")
+    assert text_of(document, part) == "SET *schema.*page_size;\n\nChanges page_size."
+    assert part.anchors == ("set_page_size",)
+
+
+def test_the_lines_of_an_index_are_not_synonyms():
+    index = '<dt>abort, <a href="a.html">End</a><dt>aggregate<dd><dl><dt>own, <a href="b.html">Own</a></dl>'
+    document = read(f"<dl>{index}</dl>", "full")
+    assert named(document, "aggregate").names == ("aggregate",)
+    assert text_of(document, named(document, "abort")) == f"- abort, [End]({URL}a.html)"
+
+
 def test_a_post_holds_its_replies():
     post = (
         '<div class="comment" id="c{0}"><a class="author" href="/u/{0}">user{0}</a>'

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from forage.extraction.html import blocks as b
 from forage.extraction.html.blocks import Block, Box, Kind, Layout
-from forage.extraction.html.terms import is_signature, terms_in
+from forage.extraction.html.terms import is_index_line, is_signature, terms_in
 from forage.markdown.names import entry_names
 
 _LEAD = re.compile(r"(--?\w[\w-]*|[$@*]{0,2}[^\W\d][\w.$\[\]-]*)(?:\(\))?(?:[= ]\S+)?:?")
 _AFTER_LEAD = re.compile(r"\??(?: ?[:{]| [-–—<(\[]|, --?\w|$)")
 _OPTIONS = re.compile(r"--?\w[^ ]*(?:(?:,| \||) (?:--?\w[^ ]*|[<\[{][^ ]*|[\w.|-]+)){0,6}")
-_LONGEST_OPTIONS = 100
+_WORD = re.compile(r"\w{2,}")
+_LONGEST_OPTIONS, _LONGEST_SYNOPSIS = 100, 300
+_SERIES = 3
 _HEADS = frozenset({"summary", "header", "hgroup"})
 
 
@@ -35,6 +37,8 @@ def find_entries(layout: Layout, signatures: list[int], led: list[int]) -> list[
     entries += _declarations(layout.blocks, [index for index in signatures if index not in terms])
     taken = {entry.start for entry in entries}
     entries += (entry for entry in _unmarked(layout.blocks, led) if entry.start not in taken)
+    taken = {entry.start for entry in entries}
+    entries += _anchored(layout, [index for index in led if index not in taken])
     return sorted(entries, key=lambda entry: (entry.start, -entry.end))
 
 
@@ -58,7 +62,7 @@ def _definitions(layout: Layout) -> Iterator[Entry]:
         if box.tag == "dd":
             if run:
                 runs[box.parent] = Entry(run.start, run.body, box.end, box)
-        elif run and run.body == run.end == box.start:
+        elif run and run.body == run.end == box.start and not is_index_line(layout.blocks[box.start - 1]):
             runs[box.parent] = Entry(run.start, box.end, box.end, box)
         else:
             if run:
@@ -116,6 +120,30 @@ def _unmarked(blocks: list[Block], led: list[int]) -> Iterator[Entry]:
                 holder = holder.parent
             if (end := _description_end(blocks, body, holder, options)) > body:
                 yield Entry(index, body, end, holder)
+
+
+def _anchored(layout: Layout, led: list[int]) -> Iterator[Entry]:
+    """In a hand-written manual, a series of synopses in bold, each with an anchor that holds its name."""
+    blocks = layout.blocks
+    bold = {index for index in led if _is_synopsis(blocks[index])}
+    names: dict[int, str] = {}
+    for anchor, index in layout.anchors.items() if len(bold) >= _SERIES else ():
+        if index in bold and index not in names:
+            words = [word for word in _WORD.findall(blocks[index].text) if anchor.endswith(word)]
+            if words:
+                names[index] = max(words, key=len)
+    for index, name in names.items() if len(names) >= _SERIES else ():
+        holder = blocks[index].box.parent or blocks[index].box
+        end = index + 1
+        while end < holder.end and end not in names and blocks[end].kind != Kind.HEADING:
+            end += 1
+        yield Entry(index, index + 1, end, holder, name)
+
+
+def _is_synopsis(block: Block) -> bool:
+    if block.box.tag != "p" or len(block.text) > _LONGEST_SYNOPSIS:
+        return False
+    return all(block.styles[at][0] or not _WORD.search(piece) for at, piece in enumerate(block.pieces))
 
 
 def _is_options(block: Block) -> bool:

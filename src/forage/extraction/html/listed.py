@@ -1,6 +1,7 @@
 """Entries inside a listing: the options of a preformatted manual page, and declarations that have ids."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from forage.dom import Element
 from forage.extraction.html.blocks import Block
 
 _OPTION_LINE = re.compile(r"^( *)(--?[^\W_]\S*(?:(?:,? |, +)(?:-\S+|[<\[A-Z][^\sa-z]*|<\S+))*)(.*)", re.M)
+_DECLARED = re.compile(r"\s*(?:(?:const|var|type|#define) +)?(\w+(?:, \w+)*)")
 _COMMENT = re.compile(r"\s*(?://|#|/?\*)")
 _FEWEST_OPTIONS = 3
 _LONGEST_ARGUMENTS = 40
@@ -26,17 +28,19 @@ class Listed(NamedTuple):
 def declared_lines(source: str, marked: dict[str, Element]) -> dict[str, int]:
     """For each id that is a name, the line that declares it. They come in the order of the listing."""
     lines = printable(source).split("\n")
+    declaring: dict[str, list[int]] = {}
+    for number, line in enumerate(lines, 1):
+        if declared := _DECLARED.match(line):
+            for name in declared[1].split(", "):
+                declaring.setdefault(name, []).append(number)
     found: dict[str, int] = {}
     at = 0
     for anchor, element in marked.items():
         name = anchor.rpartition(".")[2]
-        if not name.isidentifier() or name not in element.text:
-            continue
-        word = re.compile(rf"(?<!\w){name}(?!\w)")
-        while at < len(lines) and not (word.search(lines[at]) and not _COMMENT.match(lines[at])):
-            at += 1
-        if at < len(lines):
-            found[anchor] = at + 1
+        numbers = declaring.get(name, [])
+        # A member's id may be on an empty element before its comment.
+        if (name != anchor or name in element.text) and (place := bisect_left(numbers, at)) < len(numbers):
+            at = found[anchor] = numbers[place]
     return found
 
 

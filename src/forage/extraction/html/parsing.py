@@ -3,8 +3,6 @@
 import re
 from contextlib import suppress
 
-from turbohtml.detect import detect
-
 from forage import dom
 
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|div|span)(\s[^<>]*)?/>")
@@ -53,5 +51,5 @@ def decode_text(data: bytes, content_type: str | None, *, html: bool) -> str:
     elif label := _label(content_type):
         codec = f"whatwg-{dom.parse(data[:3], encoding=label).encoding}"  # A byte-order mark outranks it.
     else:
-        codec = detect(data[:_PRESCAN].replace(b"<", b" ") + data[_PRESCAN:]).codec or "utf-8"
+        codec = dom.detect(data[:_PRESCAN].replace(b"<", b" ") + data[_PRESCAN:]).codec or "utf-8"
     return data.decode(codec).removeprefix("\ufeff")

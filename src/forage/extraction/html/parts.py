@@ -104,7 +104,7 @@ class _Mapper:
         else:
             names, shown_as = entry_names(chain.from_iterable(map(terms_in, terms)), anchors)
         if terms[0].linked and self._is_pointer(terms[0], first):
-            names, shown_as = (), shown_as or ", ".join(names)
+            names, shown_as = (), f"{shown_as or ', '.join(names)} (summary)"
         return Part("entry", first, head_end + 1, last, names, anchors, level, shown_as)
 
     def _in_listing(self, index: int, fence: int) -> Iterator[Part]:

@@ -16,6 +16,7 @@ from forage.extraction.html.links import Links
 from forage.extraction.html.printout import Printout
 from forage.extraction.html.siblings import element_before
 from forage.extraction.html.tables import print_table
+from forage.extraction.html.terms import is_index_line
 from forage.extraction.html.threads import Post
 from forage.extraction.html.walk import walk
 from forage.markdown.fences import fence_for
@@ -132,9 +133,13 @@ def _is_all_italic(block: Block) -> bool:
     return all(block.styles[at][0] & b.ITALIC or piece.isspace() for at, piece in enumerate(block.pieces))
 
 
-def _is_index_line(term: Block) -> bool:
-    return (
-        term.box.tag == "dt" and 3 * term.linked > len(term.text) and term.styles[-1][1][:1] not in ("", "#")
+def _has_clashing_marks(block: Block) -> bool:
+    """Whether bold touches italics, as in a synopsis, where the marks of both would run together."""
+    pieces, styles = block.pieces, block.styles
+    return any(
+        {styles[at - 1][0], styles[at][0]} == {b.BOLD, b.ITALIC}
+        and len((pieces[at - 1][-1:] + pieces[at][:1]).strip()) == 2
+        for at in range(1, len(pieces))
     )
 
 
@@ -252,7 +257,8 @@ class _Printer:
         if kind == _TEXT:
             if block.text.endswith(");") and _is_set_in_emphasis(block) and _PROTOTYPE.fullmatch(block.text):
                 return code_span(block.text)
-            return escape_structure(printable(self.inline.markdown(block)))
+            without = b.BOLD if block.styles[0][0] == b.BOLD and _has_clashing_marks(block) else 0
+            return escape_structure(printable(self.inline.markdown(block, without=without)))
         if kind == Kind.CODE:
             source = printable(block.pieces[0])
             fence = fence_for(source)
@@ -277,7 +283,7 @@ class _Printer:
             return text
         if kind == Kind.HEADING:
             return f"{'#' * block.level} {text}"
-        return text if text[0] == "`" or text.startswith("[`") or _is_index_line(block) else f"**{text}**"
+        return text if text[0] == "`" or text.startswith("[`") or is_index_line(block) else f"**{text}**"
 
     def cell(self, cell: Element) -> str:
         if len(cell) == 1 and type(cell[0]) is Text:
