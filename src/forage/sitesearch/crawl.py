@@ -24,11 +24,11 @@ from forage.store.sites import Site
 from forage.system.statuses import status_error
 
 # These say nothing about the page itself, which stays unread for the next run.
-PASSING = ("network", "timeout", "transient", "quota")
+PASSING = ("network", "timeout", "transient", "quota", "auth", "config")
 _FAILURES_IN_A_ROW = 8
-_BATCH_PAGES = 100
+_BATCH_PAGES = 40
 _BATCH_BYTES = 4 << 20
-_BATCH_SECONDS = 1.0
+BATCH_SECONDS = 0.5
 _KNOWN_PER_PAGE = 10
 
 
@@ -121,8 +121,11 @@ class Crawl:
 
     async def visit(self, page: Page) -> None:
         await self._attempt(page)
+        await self.save_if_due()
+
+    async def save_if_due(self) -> None:
         full = len(self.changes.visits) >= _BATCH_PAGES or sum(map(len, self._files.values())) >= _BATCH_BYTES
-        if full or time.monotonic() - self._saved > _BATCH_SECONDS:
+        if full or time.monotonic() - self._saved > BATCH_SECONDS:
             await self.save()
 
     async def save(self) -> None:

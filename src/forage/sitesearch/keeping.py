@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from forage.config import sections
 from forage.core import ForageError
 from forage.core.text import counted
+from forage.sitesearch.crawl import BATCH_SECONDS
 from forage.sitesearch.guest import IN_FLIGHT
 from forage.sitesearch.opening import Opened
 
@@ -36,7 +37,8 @@ async def read_all(opened: Opened, *, again: bool) -> Run:
     crawl.uses_validators = not since or await call.offload(site.is_current)
     await crawl.save()
     pages = [] if crawl.kind == "texts" else await call.offload(site.index.pages)
-    due = (page for page in pages if page.state == "unread" or page.checked < since)
+    # What failed once, for want of a login perhaps, gets another try.
+    due = (page for page in pages if page.state == "unread" or page.note or page.checked < since)
     queue = deque(sorted((page for page in due if not crawl.has_visited(page)), key=lambda page: page.depth))
     crawl.fresh = queue
     done = kept = sum(page.state == "read" for page in pages)
@@ -66,7 +68,11 @@ async def read_all(opened: Opened, *, again: bool) -> Run:
                     visits.add(asyncio.create_task(crawl.visit(page)))
                 if not visits:
                     break
-                finished, visits = await asyncio.wait(visits, return_when=asyncio.FIRST_COMPLETED)
+                finished, visits = await asyncio.wait(
+                    visits, timeout=BATCH_SECONDS, return_when=asyncio.FIRST_COMPLETED
+                )
+                if not finished:
+                    await crawl.save_if_due()
                 done += len(await asyncio.gather(*finished))
                 if time.monotonic() - told > _PROGRESS_SECONDS:
                     told, total = time.monotonic(), done + len(visits) + len(queue)
