@@ -85,6 +85,15 @@ async def test_tabs_inside_tabs_on_a_page_that_draws_itself_anew(fetch, web):
     assert re.findall(r"Linux|macOS|x64|Arm|lark-\d-\d|(?<=# )After", page.markdown) == expected.split()
 
 
+async def test_a_panel_that_fades_out_is_not_taken_for_the_next(fetch, web):
+    script = """root.innerHTML = PROSE + `<div role=tablist><b role=tab>npm</b><b role=tab>pip</b></div>
+      <pre id=panel role=tabpanel>npm install</pre>`;
+    const fade = (frames, then) => frames ? requestAnimationFrame(() => fade(frames - 1, then)) : then();
+    root.onclick = ({target}) => fade(6, () => panel.textContent = target.textContent + ' install')"""
+    page = await fetch(web.reply("/", app(script, "<main id=root></main>")))
+    assert page.markdown.endswith("**npm**\n\n```\nnpm install\n```\n\n**pip**\n\n```\npip install\n```")
+
+
 async def test_text_that_a_style_sheet_hides_is_dropped(fetch, web):
     web.reply(
         "/a.css", ".a{display:none} .b{font-size:0} .c{position:absolute;left:-9999px}", type="text/css"

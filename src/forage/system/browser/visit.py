@@ -39,6 +39,7 @@ class _Look:
     size: int
     loading: bool
     working: bool
+    timer_due: bool = False
 
     @property
     def has_content(self) -> bool:
@@ -127,12 +128,12 @@ class _Visit:
         """
         traffic = self._traffic
         was_loading = self._seen.loading
-        changed = time.monotonic() - _QUIET * is_glance
+        changed = time.monotonic()
         restless_since = None
         idle_timers = 0
         while not self._is_late():
             news = self._seen.news
-            if await self._look():
+            if has_changed := await self._look():
                 changed = time.monotonic()
                 idle_timers *= news == self._seen.news
             seen, now = self._seen, time.monotonic()
@@ -154,7 +155,8 @@ class _Visit:
                 await traffic.rest(0.1)
                 continue
             may_wait = quiet < _QUIET_WHEN_UNFINISHED
-            if quiet < _QUIET or (is_first and seen.working and may_wait):
+            is_soon = quiet < _QUIET and (has_changed or seen.timer_due or not is_glance)
+            if is_soon or (is_first and seen.working and may_wait):
                 continue
             # Its timers may still forward a page that says little, but not one that has been read.
             traffic.stays |= seen.size >= _ENOUGH_TEXT and seen.has_content

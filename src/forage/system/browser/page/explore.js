@@ -5,6 +5,7 @@ const MOST_TABS_CHOSEN = 120;
 const MOST_SECTIONS_OPENED = 200;
 const MOST_SCROLL_LOADS = 30;
 const MOST_SCROLL_MS = 8000;
+const LONGEST_FADE_MS = 500;
 let tabsChosen = 0;
 let panelsMade = 0;
 
@@ -130,11 +131,12 @@ function isUnmountedSection(element) {
 function* openSections() {
   const sections = elementsOf(document.body, isUnmountedSection).slice(0, MOST_SECTIONS_OPENED);
   if (!sections.length) return;
+  const { timersMade } = state;
   for (const section of sections) {
     if (section.localName === "details") section.open = true;
     else press(section);
   }
-  lastAction.timersMade = 0;
+  lastAction.timersMade = timersMade;
   yield "settle";
   // In an accordion, opening one section closes the others.
   const closed = sections.filter((section) => section.isConnected && section.ariaExpanded === "false");
@@ -233,9 +235,13 @@ function* readTabs(find, depth) {
   for (const index of order) {
     if (tabs().length !== labels.length) return;
     tabsChosen++;
+    const earlier = texts();
     press(tabs()[index]);
     yield "glance";
-    if (tabs().length !== labels.length) return;
+    // A script may be fading the last panel out, which must not be taken for this one.
+    const isUnchanged = () => tabs().length === labels.length && !changedRange(earlier, texts());
+    for (const ends = native.now() + LONGEST_FADE_MS; isUnchanged() && native.now() < ends; ) yield "glance";
+    if (tabs().length !== labels.length || (isUnchanged() && !range && find().role !== "tablist")) return;
     range ??= changedRange(before, texts());
     const inRange = () => {
       const named = controlledBy(tabs()[index]);

@@ -47,6 +47,9 @@ function noteAction() {
   lastAction = { timersMade: state.timersMade, skipped: state.skipped };
 }
 
+const hasShortTimer = () =>
+  [...state.timers].some(({ delay, number }) => delay < SHORTEST_SKIPPED && number > lastAction.timersMade);
+
 /** Runs the next timer, if it is due within `horizon` ms of skipped time. Gives the news after it, or null. */
 async function skipAhead(horizon) {
   let next = null;

@@ -43,7 +43,7 @@ const state = stateOfTop() ?? {
 const clock = () => native.now() + state.skipped;
 
 const shadowOf = (element) => element.shadowRoot ?? state.shadows.get(element);
-const isShown = (element) => element.checkVisibility?.({ visibilityProperty: true }) ?? true;
+const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
 const isDrawn = (element) => isShown(element) || getComputedStyle(element).display === "contents";
 const parentOf = (node) => node.parentElement ?? node.parentNode?.host ?? null;
 const textOf = (node) => node.textContent.replace(/\s+/g, " ").trim();
@@ -173,22 +173,37 @@ const nextRest = () =>
   });
 
 function showsLoading() {
-  const counts = (element) => element && isShown(element) && !element.closest(`pre, code, ${LANDMARKS}`);
-  const inView = (element) => element.getBoundingClientRect().top < innerHeight;
-  const waits = (element) => counts(element) && inView(element);
+  const isSeen = (element) => {
+    if (!element?.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return false;
+    const { top, width, height } = element.getBoundingClientRect();
+    return top < innerHeight && width > 1 && height > 1 && !element.closest(`pre, code, ${LANDMARKS}`);
+  };
   for (const text of state.placeholders) {
     if (!text.isConnected || !LOADING.test(text.data.trim())) state.placeholders.delete(text);
-    else if (waits(parentOf(text)) && !parentOf(text).closest("a, h2, h3, h4, th, dt")) return true;
+    else if (isSeen(parentOf(text)) && !parentOf(text).closest("a, h2, h3, h4, th, td, dt, li")) return true;
   }
-  return [...state.roots].some((root) => [...root.querySelectorAll(SPINNERS)].some(waits));
+  const spins = (element) => isSeen(element) && (element.ariaBusy === "true" || textOf(element).length < 40);
+  return [...state.roots].some((root) => [...root.querySelectorAll(SPINNERS)].some(spins));
+}
+
+/** Some content is mounted only when what it replaces has faded out. */
+function finishAnimations() {
+  for (const root of state.roots) {
+    for (const animation of root.getAnimations()) {
+      const runs = animation.playState === "running" && animation.playbackRate !== 0;
+      if (runs && animation.effect?.getComputedTiming().endTime < 2000) animation.finish();
+    }
+  }
 }
 
 async function look() {
+  finishAnimations();
   await nextRest();
   return {
     news: state.news,
     size: document.body ? ownTextSize(document.body, ENOUGH_TEXT) : 0,
     loading: showsLoading(),
     working: document.readyState !== "complete" || state.askedWorkers.size > 0,
+    timer_due: hasShortTimer(),
   };
 }
