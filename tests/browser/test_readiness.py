@@ -11,7 +11,7 @@ from forage.system.browser import visit
 from tests.browser.pages import PROSE, app
 from tests.support.errors import failure
 from tests.support.pages import AFTER, BEFORE
-from tests.support.web import ARTICLE, Response
+from tests.support.web import ARTICLE, Response, Web
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -126,6 +126,18 @@ async def test_a_post_and_cookies_pass_but_no_page_sees_anothers(fetch, web):
     for _ in range(2):
         assert "Seen undefined with visit=1." in (await fetch(url, refresh=True)).markdown
     assert {(r.body, r.headers["Cookie"]) for r in web.seen("/query")} == {(b"\0\xff", "visit=1")}
+
+
+async def test_another_origins_api_is_asked_by_the_rules_of_cors(fetch, web):
+    with Web() as api:
+        allowed = {"Access-Control-Allow-Origin": web.origin, "Access-Control-Allow-Headers": "x-client"}
+        api.reply("/open", PROSE, headers=allowed)
+        api.reply("/closed", "<p>Not for other sites.</p>")
+        script = f"""for (const path of ['open', 'closed'])
+          fetch('{api.url()}' + path, {{headers: {{'X-Client': '1'}}}}).then(reply => reply.text())
+            .then(text => root.innerHTML += text)"""
+        page = await fetch(web.reply("/", app(script), type="application/octet-stream"))
+    assert AFTER in page.markdown and "Not for" not in page.markdown
 
 
 async def test_a_computed_forward_is_followed_to_a_page_a_file_or_an_error(fetch, web):

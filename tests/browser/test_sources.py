@@ -119,6 +119,11 @@ async def test_a_docsify_route_is_its_markdown_file(fetch_without_browser, site,
     assert (await fetch_without_browser(site(settings, {file: text}) + route)).markdown == text
 
 
+async def test_a_route_without_its_slash_is_not_stored_as_the_home_page(fetch_without_browser, site):
+    url = site("{}", {"README.md": "# Home", "guide.md": "# Guide"})
+    assert [(await fetch_without_browser(url + route)).title for route in ("#guide", "")] == ["Guide", "Home"]
+
+
 async def test_docsify_in_history_mode_and_with_its_settings_in_a_file(fetch_without_browser, web):
     web.reply("/settings.js", "window.$docsify = {routerMode: 'history'}")
     web.reply("/guide/a.md", "# A\n\n[b](guide/b.md)\n")

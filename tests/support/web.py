@@ -143,7 +143,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.command != "HEAD":
             self.wfile.write(body)
 
-    do_GET = do_POST = do_HEAD = do_PUT = do_DELETE = serve
+    do_GET = do_POST = do_HEAD = do_PUT = do_DELETE = do_OPTIONS = serve
 
     def log_message(self, *args):
         pass

@@ -37,7 +37,7 @@ async def read_reply(reply: Reply, target: Target, ctx: Context, depth: int = 0)
     if not is_forced and (reading := await sources.read(sent, reply, target, ctx, depth, read_reply)):
         return reading
     try:
-        return await rendering.read(reply, target, ctx)
+        return await rendering.read(reply, target, ctx, depth, read_reply)
     except ForageError as error:
         if target.mode == "rendered" or error.kind == "refused" or isinstance(error, NeedsLogin):
             raise

@@ -37,7 +37,9 @@ async def render(reply: Reply, ctx: Context) -> Rendered:
     return rendered
 
 
-async def read(reply: Reply, target: Target, ctx: Context) -> Reading:
+async def read(
+    reply: Reply, target: Target, ctx: Context, depth: int, read_reply: sources.ReadReply
+) -> Reading:
     rendered = await render(reply, ctx)
     page = rendered.page
     description = await ctx.offload(viewers.drawn_from, page, rendered.data)
@@ -51,9 +53,7 @@ async def read(reply: Reply, target: Target, ctx: Context) -> Reading:
         reading = await read_as_sent(page, target, ctx)
     except Framed as framed:
         # Another site's frame is not rendered inside the page, so it is read by itself.
-        from forage.readers._shells import read_reply
-
-        if in_frame := await sources.read(framed, page, target, ctx, 3, read_reply):
+        if in_frame := await sources.read(framed, page, target, ctx, depth, read_reply):
             return in_frame
         raise _empty(rendered) from None
     except ScriptShell:

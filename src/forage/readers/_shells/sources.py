@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from forage.core import Context, ForageError, Reading, Reply, Target, one_line
 from forage.core.errors import ScriptShell
+from forage.core.routes import is_route
 from forage.extraction.html.shells import UNFINISHED, Forwarding, Framed, SearchForm
 from forage.readers._binary import read_content
 from forage.readers._download import download, get
@@ -42,7 +43,9 @@ async def read(
         )
         return with_notes(reading, note)
     if site := await docsify.site_of(page, ctx):
-        return await site.read(f"{reply.url}#{reply.fragment}", ctx, with_menu=target.mode == "full")
+        reading = await site.read(f"{reply.url}#{reply.fragment}", ctx, with_menu=target.mode == "full")
+        # Docsify takes `#guide` for a route too, whose stored copy would answer for the bare address.
+        return replace(reading, reusable=not reply.fragment or is_route(reply.fragment))
     if not (descriptions := await viewers.find(page, ctx)):
         return None
     if isinstance(sent, Reading) and descriptions[0].url:

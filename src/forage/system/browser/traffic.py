@@ -4,7 +4,7 @@ import asyncio
 import base64
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from forage.core import ForageError, Http, Reply
 from forage.core.http import TEXT_LIMIT
@@ -23,6 +23,7 @@ _DESTINATIONS = {
     "Stylesheet": "style",
     "XHR": "empty",
     "Fetch": "empty",
+    "Preflight": "empty",
     "Other": "empty",
 }
 _UNSENT = frozenset({"host", "content-length", "connection", "accept-encoding", "transfer-encoding"})
@@ -188,13 +189,16 @@ class Traffic:
                 "It is in a redirect loop, or needs a login. Try another source.",
             )
         first, self._first = self._first, None
+        if first and "html" not in first.media_type:
+            # Its content says that it is a page. By its label, the browser would download it.
+            first = replace(first, headers={**first.headers, "content-type": "text/html"})
         reply = first or await self._fetch(url, paused)
         if not reply.is_private:
             self._http = self._access.public
         if 300 <= reply.status < 400 and "location" in reply.headers:
             return reply
         self._origin, self.page = url.origin, reply
-        is_markup = first or "html" in reply.media_type or not reply.media_type
+        is_markup = "html" in reply.media_type or not reply.media_type
         if not (is_markup and 200 <= reply.status < 300) and not self.outcome.done():
             self.outcome.set_result(reply)
         return reply
