@@ -25,7 +25,7 @@ def set_up(requirements: str) -> None:
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print(f"Installing {requirements} into .venv (first run only)", file=sys.stderr)
-    if not PYTHON.exists():
+    if not any(PYTHON.parent.glob("pip*")):
         venv.create(ENVIRONMENT, with_pip=True)
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"]
     for what in (["--require-hashes", "-r", requirements], ["--editable", "."]):
