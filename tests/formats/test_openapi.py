@@ -141,6 +141,14 @@ def test_references_that_multiply_are_named_instead():
     assert len(read(json.dumps(spec)).markdown) < 12_000
 
 
+def test_a_cycle_through_an_unnamed_schema_is_named_too():
+    node = {"$ref": "#/x-node"}
+    spec = {"swagger": "2.0", "x-node": {"properties": {"a": node, "b": node}}, "definitions": {"Tree": node}}
+    assert read(json.dumps(spec)).markdown.endswith(
+        "- `a` (`#/x-node`, a cycle)\n- `b` (`#/x-node`, a cycle)"
+    )
+
+
 def test_aliases_that_multiply_are_refused():
     levels = "".join(f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 10)}]\n" for n in range(9))
     assert failure(f"openapi: 3.0.0\na0: &a0 x\n{levels}").kind == "too_large"

@@ -17,7 +17,7 @@ NAMING_KEYS = ("name", "title", "id", "key")
 """What a record in a list is likely to be called by."""
 
 # A record this small is read whole: one line of it would say little without the others.
-_RECORD_CHARS = 600
+_RECORD_CHARS = 1000
 _PLAIN_KEY = re.compile(r"[^\s.\[\]\"]+")
 
 Step = str | int
@@ -44,7 +44,7 @@ def keyed_document(text: str, keys: Iterable[Key], mode: Mode, *notes: str) -> D
     document = verbatim_document(text, mode)
     parts, is_whole = _parts(document.markdown, keys)
     if not is_whole:
-        notes += (f"Only {MAX_KEYS:,} keys, the largest, can be named in `section`; `find` reaches all.",)
+        notes += (f"Only {MAX_KEYS:,} keys, the outermost, can be named in `section`; `find` reaches all.",)
     return replace(document, parts=parts, notes=(*notes, *document.notes))
 
 

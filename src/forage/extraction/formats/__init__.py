@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from forage.core import Document, ForageError, Mode, one_line
 from forage.core.discovery import declared, ids_in
-from forage.extraction.body import Body, Format
+from forage.extraction.body import MARKDOWN_TYPES, Body, Format
 from forage.extraction.formats import page, pdf, text
 from forage.extraction.plain import in_fence
 
@@ -68,14 +68,15 @@ def is_heavy(body: Body) -> bool:
 
 
 def _candidates(body: Body) -> Iterator[Format]:
-    return (format for format in _formats() if (format.binary or body.is_text) and format.sniff(body))
+    return (format for format in _formats(body) if (format.binary or body.is_text) and format.sniff(body))
 
 
-def _formats() -> Iterator[Format]:
-    # Most bodies are pages, which need wait for no other format to load.
+def _formats(body: Body) -> Iterator[Format]:
+    # Most bodies are pages or their Markdown, which need wait for no other format to load.
     yield pdf.FORMAT
     yield page.FORMAT
-    yield from _discovered()
+    if not (body.media_type in MARKDOWN_TYPES and body.is_text):
+        yield from _discovered()
     yield text.FORMAT
 
 

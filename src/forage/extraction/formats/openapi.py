@@ -34,7 +34,7 @@ def convert(body: Body) -> Document | None:
     try:
         spec = _from_json(body) if is_json else _from_yaml(body)
         is_spec = isinstance(spec, dict) and (spec.get("openapi") or spec.get("swagger"))
-        return reference(spec, body.url) if is_spec else None
+        return reference(spec, body.url, len(body.text)) if is_spec else None
     except RecursionError:
         raise too_deep("OpenAPI file") from None
 

@@ -34,8 +34,8 @@ class _Route(NamedTuple):
         return words(next(iter(listed(self.own.get("tags"))), "")) or "Operations"
 
 
-def reference(root: Object, url: str) -> Document:
-    spec, page = Spec(root, url), Writer()
+def reference(root: Object, url: str, size: int) -> Document:
+    spec, page = Spec(root, url, size), Writer()
     schemas, info = Schemas(spec), mapping(root.get("info"))
     named = mapping(mapping(root.get("components")).get("schemas") or root.get("definitions"))
     routes, elsewhere = _routes(spec)

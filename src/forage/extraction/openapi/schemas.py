@@ -9,7 +9,8 @@ from forage.extraction.data.values import as_json
 from forage.extraction.openapi.spec import Object, Spec, code, listed, mapping, words
 from forage.markdown.posts import nested
 
-MAX_LINES = 1_000_000
+FIELDS = 100_000
+"""What references may expand to, beyond one field for every ten characters of the file."""
 
 _MOST_HOPS = 4
 _MAX_DEPTH = 40
@@ -41,7 +42,7 @@ class _Walk(NamedTuple):
 class Schemas:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._lines = 0
+        self._lines, self._most = 0, FIELDS + spec.size // 10
         # By identity. Each schema is kept with its answer, so that no other can take its address.
         self._flattened: dict[int, tuple[Any, tuple[Object, str]]] = {}
         self._fitted: dict[tuple[str, int, str], list[str]] = {}
@@ -87,6 +88,8 @@ class Schemas:
     def summary(self, schema: Any, inside: tuple[str, ...] = (), depth: int = 0) -> str:
         """Its type and limits, such as "array of `Pet`, maxItems 10"."""
         node, name = self._flat(schema)
+        if not name and (ref := words(mapping(schema).get("$ref"))) in inside:
+            return f"{code(ref)}, a cycle"
         if not name and _TELLING.isdisjoint(node) and isinstance(kind := node.get("type"), str):
             return f"{kind}, {node['format']}" if words(node.get("format")) else kind
         if name in inside:
@@ -156,10 +159,10 @@ class Schemas:
                 return
             walk.opened.add(name)
             walk = walk._replace(hops=walk.hops - 1)
-        if name:
-            if name in walk.inside:
+        if place := name or words(mapping(schema).get("$ref")):
+            if place in walk.inside:
                 return
-            walk = walk._replace(inside=(*walk.inside, name))
+            walk = walk._replace(inside=(*walk.inside, place))
         required = listed(node.get("required"))
         for key, value in mapping(node.get("properties")).items():
             if not (walk.skipped and self._spec.resolve(value)[0].get(walk.skipped) is True):
@@ -190,8 +193,8 @@ class Schemas:
 
     def _spend(self, lines: int) -> None:
         self._lines += lines
-        if self._lines > MAX_LINES:
-            message = f"The OpenAPI file's references expand to more than {MAX_LINES:,} fields."
+        if self._lines > self._most:
+            message = f"The OpenAPI file's references expand to more than {self._most:,} fields."
             raise ForageError("too_large", message, "Read it with `mode: raw`.")
 
 

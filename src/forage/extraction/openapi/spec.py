@@ -34,8 +34,9 @@ def _code(text: str) -> str:
 
 
 class Spec:
-    def __init__(self, root: Object, url: str) -> None:
+    def __init__(self, root: Object, url: str, size: int) -> None:
         self.root = root
+        self.size = size
         self.url = url
         self.unresolved: dict[str, None] = {}
 
