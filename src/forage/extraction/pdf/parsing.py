@@ -8,15 +8,22 @@ import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
-# The binding itself: the public wrapper copies every piece of text again, which takes a third of the time.
-from liteparse._liteparse import LiteParse  # type: ignore[import-not-found]
-
 from forage.core.errors import ForageError
 from forage.core.text import counted, one_line, printable
 from forage.extraction.pdf import damaged
 from forage.extraction.pdf.assembling import Pages, ranges
 from forage.extraction.pdf.bookmarks import Bookmark, read_bookmarks
 from forage.extraction.pdf.pages import is_right_to_left, page_texts
+
+try:
+    # The binding itself: the public wrapper copies all the text again, which takes a third of the time.
+    from liteparse._liteparse import LiteParse  # type: ignore[import-not-found]
+except ModuleNotFoundError:
+    raise ForageError(
+        "missing_tool",
+        "PDFs cannot be read here: the parser, liteparse, has no wheel for this machine.",
+        "Look for an HTML copy. The user can run forage on a Linux with glibc, such as Debian.",
+    ) from None
 
 if TYPE_CHECKING:
     from liteparse.types import ParsedPage, ParseResult
