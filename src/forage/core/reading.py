@@ -14,7 +14,8 @@ from forage.core.settings import Setting, Value
 class Target:
     """What to read: a normalised http(s) `url` without its fragment, or a local file and its `file:` URL.
 
-    `known` holds the validators of the stored copy, for a conditional request.
+    `known` holds the validators of the stored copy, for a conditional request. `template` holds
+    the fingerprints of the lines of the site's other stored pages.
     """
 
     url: str
@@ -27,6 +28,7 @@ class Target:
     question: str = ""
     refresh: bool = False
     known: Validators | None = None
+    template: tuple[frozenset[int], ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ class Body:
     pages: str = ""
     member: str = ""
     depth: int = 0
+    template: tuple[frozenset[int], ...] = field(default=(), repr=False)  # As in `Target`.
     fenced: bool = False
 
     @cached_property

@@ -23,7 +23,8 @@ def size_limit(url: str, headers: Mapping[str, str], head: bytes) -> int:
 
 
 async def read_content(data: bytes, content_type: str, target: Target, ctx: Context) -> Reading:
-    return await read_body(Body(data, target.url, content_type, mode=target.mode), target, ctx)
+    body = Body(data, target.url, content_type, mode=target.mode, template=target.template)
+    return await read_body(body, target, ctx)
 
 
 async def read_body(body: Body, target: Target, ctx: Context) -> Reading:

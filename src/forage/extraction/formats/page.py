@@ -40,6 +40,7 @@ def convert(body: Body) -> Document:
         url=body.url or None,
         content_type=body.content_type or None,
         mode="full" if body.mode == "full" else "main",
+        template=body.template,
     )
 
 
