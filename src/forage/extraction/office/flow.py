@@ -27,8 +27,10 @@ class Run(NamedTuple):
     is_markup: bool = False
 
 
-def inline(runs: Iterable[Run]) -> str:
+def inline(runs: list[Run]) -> str:
     """Editors cut a word into several runs at will, so equal neighbours are joined first."""
+    if not any(run.tags or run.link or run.is_markup for run in runs):
+        return escape("".join([run.text for run in runs])).replace("\n", "<br>")
     pieces = []
     for link, linked in groupby(runs, lambda run: run.link):
         html = ""
@@ -75,7 +77,7 @@ class Flow:
     def heading(self, level: int, runs: list[Run]) -> None:
         if any(run.text.strip() for run in runs):
             level = min(6, max(1, level))
-            plain = (run._replace(tags=tuple(t for t in run.tags if t not in ("b", "i"))) for run in runs)
+            plain = [run._replace(tags=tuple(t for t in run.tags if t not in ("b", "i"))) for run in runs]
             self.block(f"<h{level}>{inline(plain)}</h{level}>")
 
     def item(self, depth: int, runs: list[Run], number: int | None = None, marks: str = "1") -> None:

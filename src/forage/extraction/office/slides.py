@@ -66,6 +66,10 @@ class _Shapes:
         counts: dict[int, int] = {}
         for paragraph in text.findall("p"):
             properties, runs = child(paragraph, "pPr"), list(self._runs(paragraph))
+            if not (has_bullets or len(properties)):
+                counts = {} if runs else counts
+                flow.paragraph(runs)
+                continue
             depth = number(properties.get("lvl"), most=8) + 1
             numbered = properties.find("buAutoNum")
             if runs:
@@ -106,8 +110,10 @@ class _Shapes:
 
     def _row(self, row: Element) -> Iterator[tuple[str, int, int]]:
         for cell in row.findall("tc"):
-            if {cell.get("hMerge"), cell.get("vMerge")}.isdisjoint(("1", "true")):
-                self._text(child(cell, "txBody"), flow := Flow(), has_bullets=False)
+            self._text(child(cell, "txBody"), flow := Flow(), has_bullets=False)
+            if not cell.keys():
+                yield flow.html(), 1, 1
+            elif {cell.get("hMerge"), cell.get("vMerge")}.isdisjoint(("1", "true")):
                 yield flow.html(), number(cell.get("gridSpan"), 1, 100), number(cell.get("rowSpan"), 1, 1000)
 
     def _chart(self, chart: Element) -> None:
