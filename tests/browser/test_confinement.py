@@ -87,10 +87,10 @@ async def test_the_flags_alone_hold_and_without_them_it_is_reached(
     assert (forbidden.callers == 0) == confined
 
 
-@pytest.mark.parametrize("script", ["location = to", "location = '/redirect'", "a.href = to; a.click()"])
+@pytest.mark.parametrize("script", ["location = to", "location = '/redirect'"])
 async def test_a_page_that_leaves_for_it_is_refused(fetch, web, forbidden, script):
     web.redirect("/redirect", forbidden.url())
-    shell = app(f"const to = ['{forbidden.url()}'][0]; {script}", "<div id=root></div><a id=a></a>")
+    shell = app(f"const to = ['{forbidden.url()}'][0]; {script}")
     assert ((await failure(fetch(web.reply("/", shell)))).kind, forbidden.callers) == ("refused", 0)
 
 

@@ -51,6 +51,7 @@ EDITORS = {
         "<script src=/lib/codemirror5/lib/codemirror.js></script>",
         "CodeMirror(box, {value: code, lineNumbers: true})",
     ),
+    "Ace": ("<script src=/lib/ace/src-min-noconflict/ace.js></script>", "ace.edit(box, {value: code})"),
     "Monaco": ("<script src=/lib/monaco/min/vs/loader.js></script>", MONACO % ""),
     "Monaco with no global": ("<script src=/lib/monaco/min/vs/loader.js></script>", MONACO % "monaco = null"),
 }

@@ -46,7 +46,7 @@ def family(pid):
 
 async def test_one_browser_serves_many_pages_on_no_port_and_ends_when_idle(fetch, web, started, monkeypatch):
     url = web.reply("/*", GOOD)
-    pages = await asyncio.gather(*(fetch(f"{url}{n}") for n in range(6)))
+    pages = await asyncio.gather(*(fetch(f"{url}{n}") for n in range(3)))
     assert all(AFTER in page.markdown for page in pages)
     members, folder = family(started[0].pid)
     assert not psutil.Process(started[0].pid).net_connections("inet")

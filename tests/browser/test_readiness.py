@@ -182,7 +182,7 @@ async def test_a_walls_scripts_are_never_run(fetch, web):
     assert len(web.requests) == 1
 
 
-AROUND = f"<div>{BEFORE}</div><main id=root><h1>Lark</h1>Loading…</main><div>{BEFORE}</div>"
+AROUND = f"<div>{BEFORE}</div><main id=root><h1>Lark</h1>Loading…</main><div>{BEFORE * 4}</div>"
 
 
 async def test_a_main_part_that_is_still_loading_is_rendered_or_else_noted(fetch, web, configure):

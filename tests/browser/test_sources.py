@@ -36,6 +36,9 @@ VIEWERS = {
     "springdoc": swagger('{url: "/example.json", "configUrl": "/config"}'),
     "inline": swagger(f"{{spec: {SPEC}}}"),
     "swagger-ui-express": OWN_SCRIPT,
+    "swagger-ui-express, by address": swagger(
+        "all", 'var options = {"customOptions": {"url": "/api.json"}}; var all = {spec: spec1, url: url}'
+    ),
     "Redoc": '<h1>Lark</h1><p>Our API.</p><redoc spec-url="/api.json"></redoc><script src="r.js"></script>',
     "Redoc.init": app("Redoc.init(`${location.origin}/api.json`, {}, root)"),
     "Scalar": app(

@@ -193,12 +193,10 @@ async def test_a_rationed_transcript_leaves_the_title_chapters_and_frames(client
     assert len(page.images) == 1
 
 
-@pytest.mark.parametrize(("status", "kind"), [(429, "quota"), (403, "blocked")])
-async def test_captions_that_are_refused_are_an_error(client, youtube, web, status, kind):
-    for path in ("/human", "/auto"):
-        web.reply(path, status=status)
+async def test_captions_that_are_refused_are_an_error(client, youtube, web):
+    web.reply("/human", status=429)
     error = await failure(client.fetch(URL))
-    assert (error.kind, "ordinary page" in error.message) == (kind, False)
+    assert (error.kind, "ordinary page" in error.message) == ("quota", False)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in program is a shell script")

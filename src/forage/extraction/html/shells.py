@@ -98,7 +98,8 @@ def gaps(
         if not in_chrome:
             own.append(block)
             if (size := size + len(block.text) - block.linked) > _MOST_AROUND_A_GAP:
-                return ()
+                is_waiting = not block.box.element.closest(_MAIN) and _main_says_loading(tree)
+                return (UNFINISHED,) if is_waiting and _is_scripted(scripts) else ()
     if not _is_scripted(scripts):
         return ()
     if _awaits_results(tree, own):
@@ -108,6 +109,15 @@ def gaps(
             "Search with `site` set to this site's address.",
         )
     return (UNFINISHED,) if _has_gap(tree, own, size) else ()
+
+
+def _main_says_loading(tree: dom.Document) -> bool:
+    main = tree.select_one(_MAIN)
+    if main is None or len(text := " ".join(main.text[:5000].split())) > _EMPTY:
+        return False
+    for heading in main.select("h1"):
+        text = text.replace(" ".join(heading.text.split()), "", 1)
+    return bool(_LOADING.fullmatch(text.strip()))
 
 
 def _has_gap(tree: dom.Document, own: list[Block], size: int) -> bool:
@@ -124,11 +134,15 @@ def _has_gap(tree: dom.Document, own: list[Block], size: int) -> bool:
     mounts = tree.select(f"{_MOUNTS}, {_PLACES}, article")
     if any(_LOADING.fullmatch(" ".join(mount.text.split())) for mount in mounts):
         return True
-    if size >= _NEARLY_EMPTY or sum(block.linked for block in own) > _MOST_AROUND_A_GAP:
+    if size >= _NEARLY_EMPTY or any(block.box.tag in ("pre", "table") for block in own):
         return False
-    if any(_is_placeholder(block) and not block.level for block in own) or _empty(tree, _MOUNTS):
-        return not any(block.box.tag in ("pre", "table") for block in own)
-    if size >= _EMPTY or any(block.box.tag in ("pre", "table") for block in own):
+    if any(_is_placeholder(block) and not block.level for block in own):
+        return True
+    if sum(block.linked for block in own) > _MOST_AROUND_A_GAP:
+        return False  # An index.
+    if _empty(tree, _MOUNTS):
+        return True
+    if size >= _EMPTY:
         return False
     custom = (element for element in tree.select("body *") if "-" in element.tag)
     return _empty(tree, _PLACES) or any(not len(element) and "icon" not in element.tag for element in custom)

@@ -81,6 +81,8 @@ def _settings(script: Script) -> Any:
         # swagger-ui-express passes on what it has written at the top of the script.
         for key, name in (("spec", "swaggerDoc"), ("urls", "swaggerUrls"), ("url", "swaggerUrl")):
             settings[key] = next(script.after(f'"{name}":'), settings.get(key))
+        if isinstance(custom := next(script.after('"customOptions":'), None), dict):
+            settings |= custom
         return {key: value for key, value in settings.items() if value is not UNKNOWN}
     return settings
 

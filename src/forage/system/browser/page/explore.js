@@ -129,7 +129,8 @@ function isUnmountedSection(element) {
 }
 
 function* openSections() {
-  const sections = elementsOf(document.body, isUnmountedSection).slice(0, MOST_SECTIONS_OPENED);
+  const sections = elementsOf(document.body, isUnmountedSection);
+  if (sections.splice(MOST_SECTIONS_OPENED).length) gaps.add("tabs");
   if (!sections.length) return;
   const { timersMade } = state;
   for (const section of sections) {
