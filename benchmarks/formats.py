@@ -79,7 +79,9 @@ def reference(file: Path, folder: Path) -> tuple[str, list[list[str]]]:
     if file.suffix in (".pptx", ".odp"):
         save_as("fodp", folder, file)
         pages = "".join(re.findall(r"(?s)<draw:page .*?</draw:page>", next(folder.iterdir()).read_text()))
-        pages = re.sub(r"(?s)<(office:binary-data|text:page-number|svg:\w+)>.*?</\1>", "", pages)
+        pages = re.sub(
+            r"(?s)<(office:(?:binary-data|meta|settings)|text:page-number|svg:\w+)>.*?</\1>", "", pages
+        )
         pages = re.sub(r"<text:(?:s|tab|line-break)\b[^>]*>|</text:p>", " ", pages)
         markup = re.sub("table:table-cell", "td", re.sub("table:table-row", "tr", pages))
         markup = re.sub(r"<td[^>]*/>", "<td></td>", re.sub(r"table:table(?=[ >])", "table", markup))

@@ -60,6 +60,22 @@ def test_slides_are_sections_with_their_notes(section, name):
     assert "2. Tune, as the [manual](https://relay.example/tuning) says" in document.markdown
 
 
+def test_each_series_of_a_scatter_chart_keeps_its_own_x_values():
+    def series(name, x, y):
+        values = f"<xVal><pt idx='0'><v>{x}</v></pt></xVal><yVal><pt idx='0'><v>{y}</v></pt></yVal>"
+        return f"<ser><tx><v>{name}</v></tx>{values}</ser>"
+
+    with zipfile.ZipFile(FILES / "talk.pptx") as archive:
+        members = {path: archive.read(path) for path in archive.namelist()}
+    slide, relations = "ppt/slides/slide3.xml", "ppt/slides/_rels/slide3.xml.rels"
+    members[slide] = members[slide].replace(b"</p:spTree>", b'<chart r:id="c"/></p:spTree>')
+    members[relations] = '<Relationships><Relationship Id="c" Target="../chart.xml"/></Relationships>'
+    members["ppt/chart.xml"] = f"<chartSpace>{series('A', 1, 2.5)}{series('B', 3, 4.0)}</chartSpace>"
+    assert (
+        "| A x | A y | B x | B y |\n|---|---|---|---|\n| 1 | 2.5 | 3 | 4 |" in read(zipped(members)).markdown
+    )
+
+
 @pytest.mark.parametrize("name", ["costs.xlsx", "costs.ods", "costs.xls"])
 def test_sheets_are_tables_with_dates_as_dates(section, name):
     document = read(sample(name))

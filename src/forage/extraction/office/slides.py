@@ -11,7 +11,8 @@ from forage.extraction.office.package import NOTHING, Package, child, number
 
 _LOOKS = frozenset(("b", "i", "strike", "baseline"))
 _FURNITURE = ("sldNum", "sldImg", "hdr")
-_MOST_POINTS = 200
+_MOST_POINTS = 1000
+_MOST_SERIES = 50
 
 
 def slides_document(package: Package, path: str) -> Document:
@@ -122,13 +123,22 @@ class _Shapes:
         self.flow.paragraph([Run(f"Chart: {title}" if title else "Chart:")])
         if not (series := list(chart.iter("ser"))):
             return
-        columns = [_points(series[0], "cat", "xVal"), *(_points(one, "val", "yVal") for one in series)]
-        rows = [["", *(one.findtext("tx//v") or "" for one in series)]]
-        places = sorted({at for column in columns for at in column})[:_MOST_POINTS]
-        rows += ([column.get(at, "") for column in columns] for at in places)
+        # The series of a scatter or bubble chart each have their own x values.
+        named = [("", _points(series[0], "cat"))] + [
+            (f"{one.findtext('tx//v') or ''}{suffix}", _points(one, holder))
+            for one in series[:_MOST_SERIES]
+            for holder, suffix in (("val", ""), ("xVal", " x"), ("yVal", " y"), ("bubbleSize", " size"))
+        ]
+        columns = [(name, points) for name, points in named if points]
+        places = sorted({at for _, points in columns for at in points})
+        if len(places) > _MOST_POINTS or len(series) > _MOST_SERIES:
+            self.flow.paragraph([Run(f"(At most {_MOST_POINTS:,} points of {_MOST_SERIES} series.)")])
+        rows = [[name for name, _ in columns]]
+        rows += ([points.get(at, "") for _, points in columns] for at in places[:_MOST_POINTS])
         self.flow.block(table([(escape(cell), 1, 1) for cell in row] for row in rows))
 
 
-def _points(series: Element, *holders: str) -> dict[int, str]:
-    points = (point for holder in holders for point in child(series, holder).iter("pt"))
-    return {number(point.get("idx")): point.findtext("v") or "" for point in points}
+def _points(series: Element, holder: str) -> dict[int, str]:
+    points = child(series, holder).iter("pt")
+    whole = "" if holder == "cat" else ".0"
+    return {number(point.get("idx")): (point.findtext("v") or "").removesuffix(whole) for point in points}
