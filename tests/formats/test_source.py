@@ -78,3 +78,7 @@ def test_a_comment_in_any_other_code_is_no_heading(name):
 
 def test_minified_code_gets_one_entry_a_line():
     assert len(read("".join(f"function f{n}(){{}}" for n in range(500)), "a.js").parts) == 1
+
+
+def test_a_file_that_stops_before_a_body_is_still_outlined(section):
+    assert section(read("def whole():\n    pass\nclass Pool:\n", "a.py"), "whole") == "def whole():\n    pass"

@@ -111,7 +111,7 @@ def _definition(node: Node, word: str, is_local: bool) -> _Definition | None:
     opens = _line(node) + 1
     if body:
         # A brace belongs to the signature; an indented block starts on its own first line.
-        before = body.prev_sibling if body.type == "block" and _text(body.child(0)) != "{" else None
+        before = body.prev_sibling if body.type == "block" and (body.text or b"")[:1] != b"{" else None
         opens = (_last_line(before) if before else _line(body)) + 1
     return _Definition(word, name, first, opens if opens <= last else first, last, whole.end_byte)
 
