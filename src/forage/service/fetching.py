@@ -153,6 +153,9 @@ async def _reuse_or_read(
         return await _reuse(call, latest)
 
     call.progress(f"Reading {target.url}")
+    if variant == "main" and special is None:
+        with suppress(ForageError):
+            target = replace(target, template=await call.offload(store.template, target.url))
     known = latest.validators if latest and latest.reusable else None
     try:
         reading = await read_target(call, replace(target, known=known), special)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from forage.core import ForageError, Reading, Snapshot, Validators
-from forage.store import addresses, edition, inventory, lookup, searches, snapshots, usage
+from forage.store import addresses, edition, inventory, lookup, searches, snapshots, templates, usage
 from forage.store.changes import Diff, compare, count_changes
 from forage.store.folders import Folders
 from forage.store.inventory import Entry, EntryKind
@@ -59,6 +59,8 @@ class Store:
                 reading.validators,
                 reusable=reading.reusable and not reading.images,
             )
+            if variant == "main" and not reading.via:
+                templates.learn(folders, url, snapshot)
             if snapshot.url != url:
                 # Asked for directly, the final address may go to another reader: findable, not reusable.
                 known = addresses.last_visit(folders, snapshot.url, variant)
@@ -74,6 +76,11 @@ class Store:
                 if snapshots.is_intact(snapshot):
                     return Latest(snapshot, visit.checked, visit.validators, visit.reusable, visit.edition)
         return None
+
+    def template(self, url: str) -> tuple[frozenset[int], ...]:
+        """The lines of other stored pages of the site, for extraction to know what they all repeat."""
+        with self._folders.reading():
+            return templates.template_for(self._folders, url)
 
     def confirm(self, url: str, variant: str, *, session: str = "") -> None:
         """The server says that the latest snapshot is still current."""
@@ -209,6 +216,7 @@ class Store:
         with self._folders.removing():
             for entry in entries:
                 inventory.delete(self._folders, entry)
+            templates.forget_removed(self._folders)
             if any(entry.kind == "page" for entry in entries) and self._folders.index.exists():
                 from forage.store import index
 
