@@ -207,6 +207,8 @@ def _show_document(arguments: dict[str, Any]) -> Sequence[Image]:
     output.show(snapshot.document.markdown, "markdown")
     for note in (*obtained.notes, *snapshot.document.notes):
         output.note(note)
+    if snapshot.via:
+        output.note(f"Read via {snapshot.via}.")
     if snapshot.id:
         output.note(f"Stored as {snapshot.id}: {snapshot.path}")
     return obtained.images
