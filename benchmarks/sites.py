@@ -1,6 +1,6 @@
 """Site search on real documentation sites: answers, requests, and what keeping and asking cost.
 
-Run `python -m benchmarks.sites [reference|others|model|cost|scale]...` on Debian; it needs the reference
+Run `python -m benchmarks.sites [reference|others|held_out|model|cost|scale]...` on Debian; it needs the
 data in ../shared. The sites are Debian packages, downloaded once and served on loopback. The questions in
 site_questions.tsv are model-labelled. `model` needs the `meaning` extra, and FORAGE_MODEL_DIR set to a
 folder for `sites.model_dir`.
@@ -41,16 +41,23 @@ OTHERS = {
         ("rust-book", "rust-doc", "rust-doc/html/book"),
     )
 }
+# Their questions have guided no change to the ranking, and should not.
+HELD_OUT = {
+    "sqlalchemy": {"package": "python-sqlalchemy-doc", "folder": "usr/share/doc/python-sqlalchemy-doc/html"},
+    "mkdocs": {"package": "mkdocs-doc", "folder": "usr/share/doc/mkdocs/html"},
+    "zsh": {"package": "zsh-doc", "folder": "usr/share/doc/zsh-common/html"},
+    "glib": {"package": "libglib2.0-doc", "folder": "usr/share/gtk-doc/html/glib"},
+}
 
 
 @contextlib.contextmanager
-def other_questions() -> Iterator[Path]:
+def questions_for(sites: dict[str, dict[str, str]]) -> Iterator[Path]:
     """A folder in the scorer's format."""
     lines = Path(__file__).with_name("site_questions.tsv").read_text(encoding="utf-8").splitlines()
     rows = (line.split("\t") for line in lines if not line.startswith("#"))
     questions = ({"site": s, "kind": "words", "question": q, "answers": answers} for s, q, *answers in rows)
     with tempfile.TemporaryDirectory() as name:
-        Path(name, "sites.json").write_text(json.dumps(OTHERS))
+        Path(name, "sites.json").write_text(json.dumps(sites))
         Path(name, "questions.jsonl").write_text("\n".join(map(json.dumps, questions)))
         yield Path(name)
 
@@ -74,9 +81,15 @@ def reference() -> None:
 
 
 def others() -> None:
-    with other_questions() as folder:
+    with questions_for(OTHERS) as folder:
         report("Other sites", "first", folder, 0.75)
         report("Other sites", "kept", folder, 0.88)
+
+
+def held_out() -> None:
+    with questions_for(HELD_OUT) as folder:
+        report("Held-out sites", "first", folder, 0.75)
+        report("Held-out sites", "kept", folder, 0.88)
 
 
 def model() -> None:
@@ -94,8 +107,9 @@ def model() -> None:
     scorer["empty_store"] = with_model
     try:
         report("Reference sites with the model", "kept", SHARED / "sites", 0.93)
-        with other_questions() as folder:
-            report("Other sites with the model", "kept", folder, 0.93)
+        for label, sites in (("Other", OTHERS), ("Held-out", HELD_OUT)):
+            with questions_for(sites) as folder:
+                report(f"{label} sites with the model", "kept", folder, 0.93)
     finally:
         scorer["empty_store"] = plain
 
@@ -208,7 +222,7 @@ def scale() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (reference, others, model, cost, scale)}
+    parts = {part.__name__: part for part in (reference, others, held_out, model, cost, scale)}
     for name in sys.argv[1:] or parts:
         parts[name]()
 
