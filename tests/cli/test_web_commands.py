@@ -139,7 +139,7 @@ def test_every_command_takes_json():
     commands = [
         leaf for top in root.commands.values() for leaf in getattr(top, "commands", {"": top}).values()
     ]
-    assert len(commands) == 17
+    assert len(commands) == 21
     assert all(any("--json" in param.opts for param in command.params) for command in commands)
 
 
