@@ -48,6 +48,29 @@ def test_word_s_revisions_fields_boxes_and_equations():
     assert "$πr^{2}$" in document.markdown
 
 
+def test_word_s_symbols_forms_charts_and_diagrams():
+    controls = (
+        "<checkBox><default val='0'/><checked/></checkBox>",
+        "<checkBox><default val='0'/></checkBox>",
+        "<ddList><result val='1'/><listEntry val='a'/><listEntry val='b'/></ddList>",
+    )
+    runs = (
+        "<sym font='Wingdings' char='F0FC'/><sym font='Symbol' char='F0A3'/><t>5</t>"
+        + "".join(f"<fldChar><ffData>{control}</ffData></fldChar>" for control in controls)
+        + "<chart r:id='c'/><relIds r:dm='d'/>"
+    )
+    with zipfile.ZipFile(FILES / "guide.docx") as archive:
+        members = {path: archive.read(path).decode() for path in archive.namelist()}
+    main, relations = "word/document.xml", "word/_rels/document.xml.rels"
+    members[main] = members[main].replace("<w:body>", f"<w:body><p><r>{runs}</r></p>")
+    members[relations] = '<a><a Id="c" Target="c.xml"/><a Id="d" Target="d.xml"/></a>'
+    members["word/c.xml"] = "<a><ser><tx><v>Load</v></tx><val><pt idx='0'><v>7</v></pt></val></ser></a>"
+    members["word/d.xml"] = "<a><ptLst><pt><t><p><r><t>Plan</t></r></p></t></pt></ptLst></a>"
+    markdown = read(zipped(members)).markdown
+    assert markdown.startswith("✓≤5☒☐b\n\nChart:")
+    assert all(text in markdown[:80] for text in ("Load", "7", "- Plan"))
+
+
 @pytest.mark.parametrize("name", ["talk.pptx", "talk.odp"])
 def test_slides_are_sections_with_their_notes(section, name):
     document = read(sample(name))
@@ -81,9 +104,21 @@ def test_sheets_are_tables_with_dates_as_dates(section, name):
     document = read(sample(name))
     costs = section(document, "Costs")
     assert "3 rows, 5 columns: Item, Due, Amount, Share, Paid\n\nHosting costs, first quarter" in costs
-    assert "| Disks \\| spare | 2026-01-31 | 1200.5 | 0.25 |" in costs
+    share = "0.25" if name.endswith("xls") else "25%"
+    assert f"| Disks \\| spare | 2026-01-31 | 1200.5 | {share} |" in costs
+    assert ("25% is 0.25" in "".join(document.notes)) == name.endswith("xls")
     assert "| Two<br>lines | 2026-02-01 14:30:00 | 3 |  |" in costs and "| Total |  | 1203.5 |" in costs
     assert section(document, "Hosts").endswith("| Host | Serial |\n| --- | --- |\n| alpha | 007 |")
+
+
+@pytest.mark.parametrize("name", ["units.xlsx", "units.ods"])
+def test_cells_keep_their_units_links_and_comments(name):
+    markdown = read(sample(name)).markdown
+    assert "| [Disks](https://relay.example/disks?a=1&b=2#top) | 00501 | 12.345% |" in markdown
+    assert "| Hosts [comment: Ask Ada & Bo first.] | 10001 | -7% |" in markdown
+    units = "€1200.5 | 12.5 ms" if name.endswith("xlsx") else "1200.5 EUR | 12.5"
+    assert f"| {units} | 45000 |" in markdown
+    assert markdown.endswith("Comment on an empty cell: To be filled in.")
 
 
 def with_cell(cell):

@@ -10,6 +10,7 @@ import nbformat
 import openpyxl
 from msoffcrypto.format.ooxml import OOXMLFile
 from nbformat import v4
+from openpyxl.comments import Comment
 from PIL import Image
 
 HERE = Path(__file__).parent
@@ -48,6 +49,20 @@ def workbook(path):
     book.save(path)
 
 
+def units(path):
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("Units")
+    rows = (["Item", "Zip", "Share", "Price", "Wait", "Sold"], ["Disks", 501, 0.12345, 1200.5, 12.5, 45000])
+    formats = ("General", "00000", "0%", "[$€-407]#,##0.00", '0" ms"', '#,##0,"K"')
+    for row, values in enumerate((*rows, ["Hosts", 10001, -0.07]), 3):
+        for column, (value, code) in enumerate(zip(values, formats, strict=False), 2):
+            sheet.cell(row, column, value).number_format = code
+    sheet["B4"].hyperlink = "https://relay.example/disks?a=1&b=2#top"
+    sheet["B5"].comment = Comment("Ask Ada & Bo\nfirst.", "Cy")
+    sheet["A9"].comment = Comment("To be filled in.", "Cy")
+    book.save(path)
+
+
 def notebook(path):
     picture = {"image/png": "iVBORw0KGgo" * 400, "text/plain": "<Figure size 640x480 with 1 Axes>"}
     steps = "".join(f"step {n}: loss {1 / n:.4f}\n" for n in range(1, 300))
@@ -82,6 +97,9 @@ with tempfile.TemporaryDirectory() as folder:
     workbook(f"{folder}/costs.xlsx")
     for kind in ("xlsx", "ods", "xls"):
         save_as(f"{folder}/costs.xlsx", kind, f"costs.{kind}")
+    units(f"{folder}/units.xlsx")
+    for kind in ("xlsx", "ods"):
+        save_as(f"{folder}/units.xlsx", kind, f"units.{kind}")
 notebook(HERE / "notebook.json")
 with (HERE / "guide.docx").open("rb") as plain, (HERE / "locked.docx").open("wb") as locked:
     OOXMLFile(plain).encrypt("secret", locked)
@@ -89,5 +107,5 @@ save_as("talk.odp", "pdf", "talk.pdf")
 with tempfile.TemporaryDirectory() as folder:
     run("soffice", "--headless", "--convert-to", "png", "--outdir", folder, "talk.odp")
     Image.open(f"{folder}/talk.png").convert("L").save(HERE / "scan.pdf", quality=50)
-for name in ("talk.odp", "talk.pptx", "costs.ods", "guide.odt"):
+for name in ("talk.odp", "talk.pptx", "costs.ods", "units.ods", "guide.odt"):
     without_thumbnail(HERE / name)

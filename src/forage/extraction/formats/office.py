@@ -36,9 +36,9 @@ def _packaged(data: bytes) -> Document | None:
     if "opendocument" in kind and package.optional("META-INF/manifest.xml").findall(".//encryption-data"):
         raise locked("The document")
     if "opendocument.spreadsheet" in kind or "workbook" in main:
-        from forage.extraction.office.workbooks import prepared, workbook_document
+        from forage.extraction.office.workbooks import packaged_workbook
 
-        return workbook_document(prepared(archive), *package.about())
+        return packaged_workbook(package, main)
     if "opendocument" in kind:
         from forage.extraction.office.opendocument import open_document
 

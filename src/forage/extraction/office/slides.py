@@ -1,18 +1,16 @@
 """PowerPoint presentations."""
 
 from collections.abc import Iterator
-from html import escape
 from xml.etree.ElementTree import Element
 
 from forage.core import Document
+from forage.extraction.office.drawings import DRAWINGS, write_drawing
 from forage.extraction.office.flow import FIXED_WIDTH, Flow, Run, Slide, picture, presentation, table
 from forage.extraction.office.formulas import formula
 from forage.extraction.office.package import NOTHING, Package, child, number
 
 _LOOKS = frozenset(("b", "i", "strike", "baseline"))
 _FURNITURE = ("sldNum", "sldImg", "hdr")
-_MOST_POINTS = 1000
-_MOST_SERIES = 50
 
 
 def slides_document(package: Package, path: str) -> Document:
@@ -43,16 +41,10 @@ class _Shapes:
                 self.flow.paragraph(picture(child(shape, "nvPicPr", "cNvPr").get("descr")))
             elif shape.tag == "tbl":
                 self.flow.block(table(map(self._row, shape.findall("tr"))))
-            elif shape.tag == "chart":
-                self._chart(self._related(shape.get("r:id")))
-            elif shape.tag == "relIds":
-                for text in self._related(shape.get("r:dm")).findall("ptLst/pt/t"):
-                    self._text(text, self.flow, has_bullets=True)
+            elif shape.tag in DRAWINGS:
+                write_drawing(self._package, self._path, shape, self.flow)
             elif shape.tag != "Fallback":
                 self.read(shape)
-
-    def _related(self, id: str | None) -> Element:
-        return self._package.optional(self._package.target(self._path, id))
 
     def _shape(self, shape: Element) -> None:
         holder, text = child(shape, "nvSpPr", "nvPr", "ph"), child(shape, "txBody")
@@ -116,29 +108,3 @@ class _Shapes:
                 yield flow.html(), 1, 1
             elif {cell.get("hMerge"), cell.get("vMerge")}.isdisjoint(("1", "true")):
                 yield flow.html(), number(cell.get("gridSpan"), 1, 100), number(cell.get("rowSpan"), 1, 1000)
-
-    def _chart(self, chart: Element) -> None:
-        """As the table of the values that it draws."""
-        title = "".join(text.text or "" for text in child(chart, "chart", "title").iter("t"))
-        self.flow.paragraph([Run(f"Chart: {title}" if title else "Chart:")])
-        if not (series := list(chart.iter("ser"))):
-            return
-        # The series of a scatter or bubble chart each have their own x values.
-        named = [("", _points(series[0], "cat"))] + [
-            (f"{one.findtext('tx//v') or ''}{suffix}", _points(one, holder))
-            for one in series[:_MOST_SERIES]
-            for holder, suffix in (("val", ""), ("xVal", " x"), ("yVal", " y"), ("bubbleSize", " size"))
-        ]
-        columns = [(name, points) for name, points in named if points]
-        places = sorted({at for _, points in columns for at in points})
-        if len(places) > _MOST_POINTS or len(series) > _MOST_SERIES:
-            self.flow.paragraph([Run(f"(At most {_MOST_POINTS:,} points of {_MOST_SERIES} series.)")])
-        rows = [[name for name, _ in columns]]
-        rows += ([points.get(at, "") for _, points in columns] for at in places[:_MOST_POINTS])
-        self.flow.block(table([(escape(cell), 1, 1) for cell in row] for row in rows))
-
-
-def _points(series: Element, holder: str) -> dict[int, str]:
-    points = child(series, holder).iter("pt")
-    whole = "" if holder == "cat" else ".0"
-    return {number(point.get("idx")): (point.findtext("v") or "").removesuffix(whole) for point in points}

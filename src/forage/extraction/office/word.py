@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from forage.core import Document
+from forage.extraction.office.drawings import DRAWINGS, write_drawing
 from forage.extraction.office.flow import Flow, Notes, Run, picture, table
 from forage.extraction.office.formulas import formula
-from forage.extraction.office.package import Package, child, number
+from forage.extraction.office.package import NOTHING, Package, child, number
+from forage.extraction.office.symbols import symbol
 from forage.extraction.office.word_styles import Numbering, Styles, run_tags
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES = {"footnoteReference": "footnotes", "endnoteReference": "endnotes", "commentReference": "comments"}
+_LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
 # Tracked deletions, and the copy of a drawing that is kept for old editors.
 _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "sectPr"}
 
@@ -51,7 +54,10 @@ class _Reader:
                 self._paragraph(element, flow)
                 boxes, self._boxes = self._boxes, []
                 for box in boxes:
-                    self.blocks(box, flow)
+                    if box.tag in DRAWINGS:
+                        write_drawing(self._package, self._path, box, flow)
+                    else:
+                        self.blocks(box, flow)
             elif element.tag == "tbl":
                 flow.block(self._table(element))
             elif element.tag not in _UNSEEN:
@@ -98,10 +104,16 @@ class _Reader:
                 yield formula(element)
             elif tag == "docPr":
                 yield from picture(element.get("descr"))
-            elif tag == "txbxContent":
+            elif tag == "sym":
+                yield Run(symbol(element.get("font", ""), element.get("char", "")), tags, link)
+            elif tag == "fldSimple":
+                field = _LINK_FIELD.match(element.get("instr", ""))
+                yield from self._runs(element, tags, field[1] if field else link)
+            elif tag == "txbxContent" or tag in DRAWINGS:
                 self._boxes.append(element)
             elif tag in ("instrText", "fldChar"):
                 self._follow_field(element)
+                yield from _form_answer(child(element, "ffData"))
             else:
                 yield from self._runs(element, tags, link)
 
@@ -110,7 +122,7 @@ class _Reader:
         if element.tag == "instrText":
             self._field += element.text or ""
             return
-        address = re.match(r'\s*HYPERLINK\s+"([^"]+)"', self._field)
+        address = _LINK_FIELD.match(self._field)
         self._field_link = address[1] if address and element.get("fldCharType") == "separate" else ""
         self._field = ""
 
@@ -145,6 +157,17 @@ class _Reader:
                     rows[-1].append((flow.html(), wide, 1))
                 column += wide
         return table(rows)
+
+
+def _form_answer(field: Element) -> Iterator[Run]:
+    """A form's box or list, whose state is in no text."""
+    for control in field:
+        state = next(iter(control.findall("checked") + control.findall("result")), child(control, "default"))
+        if control.tag == "checkBox":
+            yield Run("☐" if state is NOTHING or state.get("val") in ("0", "false") else "☒")
+        elif control.tag == "ddList":
+            at = number(state.get("val"))
+            yield from (Run(entry.get("val", "")) for entry in control.findall("listEntry")[at : at + 1])
 
 
 def _within(parent: Element, tag: str) -> Iterator[Element]:

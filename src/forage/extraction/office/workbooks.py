@@ -4,19 +4,35 @@ import datetime
 import io
 import re
 import zipfile
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from forage.core import Document, one_line
 from forage.extraction.archives import damaged, locked
 from forage.extraction.archives.zips import Zip
+from forage.extraction.office.cells import SheetExtras, Unit, column_of, excel_extras, open_extras
+from forage.extraction.office.package import Package
 from forage.extraction.sheets import MAX_CELLS, too_many_cells, write_sheet
 from forage.markdown.writer import Writer
 
 _SHEET_BYTES = 200 << 20
 
 
-def workbook_document(data: bytes, title: str = "", author: str = "") -> Document:
+def packaged_workbook(package: Package, path: str) -> Document:
+    """`path` is Excel's main part, which an OpenDocument file has not."""
+    data = _prepared(package.archive)
+    if not path:
+        extras = open_extras(package.archive.read("content.xml", _SHEET_BYTES).decode(errors="replace"))
+    else:
+        extras = excel_extras(package, path, _SHEET_BYTES) if path.endswith(".xml") else []
+    return workbook_document(data, extras, *package.about())
+
+
+def workbook_document(
+    data: bytes, extras: Sequence[SheetExtras] = (), title: str = "", author: str = ""
+) -> Document:
     page, cells = Writer(), 0
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -25,7 +41,9 @@ def workbook_document(data: bytes, title: str = "", author: str = "") -> Documen
             if (cells := cells + sheet.height * sheet.width) > MAX_CELLS:
                 raise too_many_cells()
             page.heading(2, one_line(about.name) + " (hidden)" * is_hidden)
-            write_sheet(page, ([_shown(cell) for cell in row] for row in sheet.to_python()))
+            write_sheet(page, _rows(sheet, own := extras[at] if at < len(extras) else {}))
+            for outside in own.values():
+                page.text(outside.comment and f"Comment on an empty cell: {outside.comment}")
     except PasswordError:
         raise locked("The workbook") from None
     except BaseException as error:
@@ -33,10 +51,35 @@ def workbook_document(data: bytes, title: str = "", author: str = "") -> Documen
         if not isinstance(error, CalamineError | OSError) and type(error).__name__ != "PanicException":
             raise
         raise damaged("The workbook", "damaged, cut off or too large to open") from None
-    return page.document(title, author=author)
+    notes = (
+        []
+        if extras
+        else ["Numbers come without their units (25% is 0.25), and cells without links or comments."]
+    )
+    return page.document(title, author=author, notes=notes)
 
 
-def prepared(archive: Zip) -> bytes:
+def _rows(sheet: CalamineSheet, extras: SheetExtras) -> Iterator[list[str]]:
+    """Takes the `extras` that it uses, which leaves those outside the values."""
+    top, left = sheet.start or (0, 0)
+    for at, row in enumerate(sheet.to_python(), top):
+        shown = [_shown(cell) for cell in row]
+        for column, cell in enumerate(row if extras else ()):
+            if not (own := extras.pop((at, left + column), None)):
+                continue
+            text = _in_unit(cell, own.unit) if type(cell) in (int, float) else shown[column]
+            if own.link and own.link != text:
+                text = f"[{text}]({own.link.replace(' ', '%20')})"
+            shown[column] = f"{text} [comment: {own.comment}]".lstrip() if own.comment else text
+        yield shown
+
+
+def _in_unit(value: Any, unit: Unit) -> str:
+    digits = _shown(abs(value) * unit.scale)
+    return f"{'-' * (value < 0)}{unit.before}{digits.zfill(unit.digits)}{unit.after}"
+
+
+def _prepared(archive: Zip) -> bytes:
     """The workbook's XML, checked and packed anew, with the cells that calamine would leave empty as text."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as copy:
@@ -56,8 +99,7 @@ def _check_extent(sheet: bytes) -> None:
     if row := re.match(rb'<c [^>]*?r="[A-Z]+(\d{1,9})"', sheet[sheet.rfind(b"<c ", 0, last_value) :]):
         wide = set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>/]*>', sheet))
         letters = max(wide, key=lambda name: (len(name), name), default=b"A")
-        columns = sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1]))
-        if columns * int(row[1]) > MAX_CELLS:
+        if (column_of(letters.decode()) + 1) * int(row[1]) > MAX_CELLS:
             raise too_many_cells()
 
 
