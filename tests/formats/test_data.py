@@ -143,3 +143,22 @@ async def test_an_excerpt_of_a_table_repeats_its_header(client, web):
         web.reply("/export", f"number,animal\n{rows}", type="text/plain"), focus="quokka"
     )
     assert "| number | animal |" in page.text and "| 900 | quokka |" in page.text and "| 5 |" not in page.text
+
+
+@pytest.mark.parametrize(
+    ("text", "opening"),
+    [
+        ("5.1,3.5,setosa\n4.9,3.0,setosa\n", "2 rows, 3 columns, with no header"),
+        ("Country,2019,2020\nPeru,1,2\n", "1 row, 3 columns: Country, 2019, 2020"),
+        ("id,tags\n1,a,b,c,d,e\n2,a,b,c,d,e\n", "2 rows, 6 columns: id, tags, (unnamed)"),
+        ("Report\nby,Ann,for,,Bo\na,b,c,d,e\nx,1,2,3,4\ny,1,2,3,4\n", "2 rows, 5 columns: a, b, c, d, e"),
+    ],
+)
+def test_neither_data_nor_notes_are_taken_for_the_header(text, opening):
+    assert read(text, "a.csv").markdown.startswith(opening)
+
+
+def test_quotes_inside_a_cell_stay_and_a_short_last_row_is_noted():
+    assert '| "Big" disk | 5" |' in read('name\tsize\n"Big" disk\t5"\n', "a.tsv").markdown
+    assert "cut off" in read("a,b,c\n1,2,3\n4,5", "a.csv").notes[0]
+    assert not read("a,b,c\n1,2,3\n4,5,6", "a.csv").notes

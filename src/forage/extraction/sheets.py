@@ -1,5 +1,6 @@
 """Rows of cells, as people lay them out in a sheet, as one table with its header."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -11,6 +12,7 @@ MAX_CELLS = 5_000_000
 
 _ROWS_ABOVE_A_HEADER = 10
 _COLUMNS_NAMED = 60
+_VALUE = re.compile(r"\s*[-+]?[$€£]?\.?\d[\d.,:/ TZ+-]*(?:[eE][-+]?\d+|%)?\s*")
 
 
 def write_sheet(page: Writer, given: Iterable[Sequence[str]]) -> None:
@@ -20,7 +22,8 @@ def write_sheet(page: Writer, given: Iterable[Sequence[str]]) -> None:
         page.text("No rows.")
         return
     header = _header_at(rows)
-    titles, rows = rows[:header], rows[header:]
+    has_names = not _is_data(rows[header:])
+    titles, rows = rows[:header], rows[header:] if has_names else [[], *rows[header:]]
     width = max(map(len, rows))
     if width * len(rows) > MAX_CELLS:
         raise too_many_cells()
@@ -30,7 +33,8 @@ def write_sheet(page: Writer, given: Iterable[Sequence[str]]) -> None:
         rows = [[row[at] for at in used] for row in rows]
     names = ", ".join(one_line(name, 60) or "(unnamed)" for name in rows[0][:_COLUMNS_NAMED])
     more = ", …" * (len(used) > _COLUMNS_NAMED)
-    page.text(f"{counted(len(rows) - 1, 'row')}, {counted(len(used), 'column')}: {names}{more}")
+    about = f": {names}{more}" if has_names else ", with no header"
+    page.text(f"{counted(len(rows) - 1, 'row')}, {counted(len(used), 'column')}{about}")
     for title in titles:
         line = " · ".join(" ".join(cell.split()) for cell in title if cell.strip())
         page.text("\\" * line.startswith(("#", "```", "~~~")) + line)
@@ -47,10 +51,19 @@ def _header_at(rows: Sequence[Sequence[str]]) -> int:
     """The first row that is about as full as the table's. A title fills a cell or two."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows[:200]]
     usual = max(Counter(filled).items(), key=lambda pair: (pair[1] * pair[0], pair[0]))[0]
-    for at, count in enumerate(filled[: min(_ROWS_ABOVE_A_HEADER + 1, len(rows) - 1)]):
-        if count > min(2, usual // 2):
-            return at
-    return 0
+    places = range(min(_ROWS_ABOVE_A_HEADER + 1, len(rows) - 1))
+    if not (first := next((at for at in places if filled[at] > min(2, usual // 2)), 0)):
+        return 0
+    if _is_data(rows[first:]):
+        return first - (filled[first - 1] > 1)
+    # Notes can fill many cells too. Then the header is the fullest row before the first number or date.
+    values = next((at for at in places[first:] if any(map(_VALUE.fullmatch, rows[at]))), first)
+    return max(range(first, values), key=lambda at: sum(map(bool, rows[at][1:])), default=first)
+
+
+def _is_data(rows: Sequence[Sequence[str]]) -> bool:
+    """Years can name columns, but not the first one, above more of their kind."""
+    return all(_VALUE.fullmatch(row[0]) for row in rows[:2])
 
 
 def _line(row: Sequence[str]) -> str:

@@ -44,11 +44,21 @@ def convert(body: Body) -> Document:
         rows = list(_reader(text, separator, strict=True))
     except csv.Error:
         # Otherwise a stray quote would swallow the rows after it.
-        rows = [next(_reader(line, separator), []) for line in text.split("\n")]
+        rows = [_line_of_cells(line, separator) for line in text.split("\n")]
         notes.append("A quote is stray or never closed, so each line is read as a row. It may be cut off.")
+    if not notes and not text.endswith("\n") and len(rows) > 2 and len(rows[-1]) < min(map(len, rows[:-1])):
+        notes.append("The last row is shorter than the others, so the file may be cut off.")
     page = Writer()
     write_sheet(page, rows)
     return page.document("", notes=notes)
+
+
+def _line_of_cells(line: str, separator: str) -> list[str]:
+    try:
+        # A quote that closes before its cell ends is part of the text, as in most TSV.
+        return next(_reader(line, separator, strict=line.count('"') % 2 == 0 or separator == "\t"), [])
+    except csv.Error:
+        return line.split(separator)
 
 
 def _reader(text: str, separator: str, *, strict: bool = False) -> Iterator[list[str]]:
