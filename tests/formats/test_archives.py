@@ -100,3 +100,13 @@ def test_what_is_past_a_limit_is_refused():
     ):
         error = failure(data, name)
         assert error.kind == "too_large" and says in error.message
+
+
+def test_a_zip_made_on_macos_keeps_its_names_links_and_top_folder():
+    link = zipfile.ZipInfo("p/latest")
+    link.external_attr = 0o120777 << 16
+    data = zipped({"p/cafXX.txt": "Hot.", link: "café.txt", "__MACOSX/p/._latest": "\0"})
+    data = data.replace(b"cafXX", "café".encode())
+    assert "2 files" in read(data).markdown and "`p/latest` a link to café.txt" in read(data).markdown
+    assert read(data, "a.zip#café.txt#L1").markdown == "Hot."
+    assert "a link to" in failure(data, "a.zip#latest").message

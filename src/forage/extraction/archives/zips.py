@@ -2,8 +2,10 @@
 
 import io
 import lzma
+import stat
 import zipfile
 import zlib
+from contextlib import suppress
 
 from forage.core import ForageError, one_line
 from forage.extraction.archives import MAX_MEMBERS, MAX_UNPACKED, Member, damaged, locked, over_limit
@@ -24,9 +26,10 @@ class Zip:
             fault = f"cut off: it stops after {len(data):,} bytes, before its directory"
             raise damaged("The file (a zip container)", fault if is_cut else "damaged") from None
         self._infos = {
-            info.filename.replace("\\", "/").removeprefix("./").lstrip("/"): info
+            _path(info): info
             for info in self._file.infolist()
-            if not info.filename.endswith(("/", "\\"))
+            # macOS adds a folder of its files' attributes.
+            if not info.filename.endswith(("/", "\\")) and not info.filename.startswith("__MACOSX/")
         }
         self._unpacked = 0
 
@@ -34,10 +37,14 @@ class Zip:
         return path in self._infos
 
     def members(self) -> list[Member]:
-        return [
-            Member(path, info.file_size, "encrypted" if info.flag_bits & 1 else "")
-            for path, info in self._infos.items()
-        ]
+        return [Member(path, info.file_size, self._remark(path)) for path, info in self._infos.items()]
+
+    def _remark(self, path: str) -> str:
+        info = self._infos[path]
+        if info.flag_bits & 1:
+            return "encrypted"
+        is_link = stat.S_ISLNK(info.external_attr >> 16) and info.file_size < 4096
+        return f"a link to {self.read(path).decode(errors='replace')}" if is_link else ""
 
     def read(self, path: str, limit: int = FILE_LIMIT) -> bytes:
         name = f"The member {one_line(path, 100)}"
@@ -59,3 +66,12 @@ class Zip:
                 return stream.read(info.file_size + 1)
         except (*_FAULTS, NotImplementedError):
             raise damaged(name) from None
+
+
+def _path(info: zipfile.ZipInfo) -> str:
+    name = info.filename
+    # The zip programs of Linux and macOS write UTF-8 without the flag that says so.
+    if not info.flag_bits & 0x800:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return name.replace("\\", "/").removeprefix("./").lstrip("/")

@@ -22,7 +22,7 @@ def extract(
 
     `url` makes links absolute and gives the file's name; its fragment names a member of an archive.
     """
-    member = (url or "").partition("#")[2]
+    member = (url or "").partition("#")[2].partition("#")[0]
     return convert(Body(data, url or "", content_type or "", mode=mode, member=member))
 
 
