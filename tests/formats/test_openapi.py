@@ -159,3 +159,23 @@ async def test_a_fetch_gives_one_operation_and_raw_gives_the_file(client, web):
     page = await client.fetch(f"{url}#operation/createCharge")
     assert "Take a payment" in page.text and "listCharges" not in page.text
     assert (await client.fetch(url, mode="raw")).markdown == json.dumps(SPEC)
+
+
+def test_every_rule_of_a_schema_is_shown(section):
+    def either(*names):
+        return {"oneOf": [{"required": [name]} for name in names]}
+
+    schema = {
+        "allOf": [
+            {"properties": {"n": {"maximum": 5, "enum": [1, 2]}}, **either("a", "b")},
+            {"properties": {"n": {"maximum": 10, "enum": [2, 3]}}, **either("c", "d")},
+        ],
+        "if": {"required": ["a"]},
+        "then": {"not": {"required": ["c"]}},
+        "additionalProperties": False,
+    }
+    text = section(read(json.dumps({"openapi": "3.1.0", "components": {"schemas": {"S": schema}}})), "S")
+    assert "- `n` (maximum `5`, `2`)" in text and "no other keys" in text
+    choices = "\n".join(line for line in text.split("\n") if "- choice" in line)
+    assert all(f"(needs `{name}`)" in choices for name in "abcd")
+    assert "- if (needs `a`)\n- then\n  - must not be (needs `c`)" in text

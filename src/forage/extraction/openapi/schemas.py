@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from forage.core import ForageError
@@ -15,16 +16,35 @@ FIELDS = 100_000
 _MOST_HOPS = 4
 _MAX_DEPTH = 40
 _CHOICES = {"oneOf": "one of", "anyOf": "any of"}
+# Further schemas that a value must meet, or must not. `_ALSO` holds those of `allOf` that cannot be merged.
+_ALSO = " also"
+_RULES = {
+    "if": "if",
+    "then": "then",
+    "else": "else",
+    "not": "must not be",
+    "contains": "contains",
+    "propertyNames": "each key",
+}
+_STRICTER = {
+    "minimum": max, "exclusiveMinimum": max, "minLength": max, "minItems": max, "minProperties": max,
+    "maximum": min, "exclusiveMaximum": min, "maxLength": min, "maxItems": min, "maxProperties": min,
+}  # fmt: skip
 _COMPOSED = frozenset(("$ref", "allOf", *_CHOICES))
-_HOLDING = _COMPOSED | {"properties", "patternProperties", "additionalProperties", "items", "prefixItems"}
+_HOLDING = _COMPOSED | {
+    *_RULES,
+    _ALSO,
+    "properties",
+    "patternProperties",
+    "additionalProperties",
+    "items",
+    "prefixItems",
+}
 _FLAGS = {
     "nullable": "nullable", "x-nullable": "nullable", "readOnly": "read-only", "writeOnly": "write-only",
     "deprecated": "deprecated", "uniqueItems": "unique items",
 }  # fmt: skip
-_LIMITS = {
-    "const", "default", "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf",
-    "minLength", "maxLength", "minItems", "maxItems", "pattern", "collectionFormat",
-}  # fmt: skip
+_LIMITS = {*_STRICTER, "const", "default", "multipleOf", "pattern", "collectionFormat", "dependentRequired"}
 _TELLING = _HOLDING | {*_FLAGS, *_LIMITS, "enum", "discriminator"}
 
 
@@ -110,6 +130,7 @@ class Schemas:
             *[_FLAGS[key] for key in node if key in _FLAGS and node[key] is True],
             *[f"{key} {_literal(node[key])}" for key in node if key in _LIMITS],
         ]
+        facts.append("no other keys" * (node.get("additionalProperties") is False and not name))
         if values := listed(node.get("enum")):
             facts.append(" | ".join(map(_literal, values)))
         if not _bare_types(node):
@@ -143,7 +164,10 @@ class Schemas:
             for key, value in mapping(part.get("properties")).items():
                 properties[key] = {"allOf": [properties[key], value]} if key in properties else value
             required = [*listed(merged.get("required")), *listed(part.get("required"))]
-            merged |= part | {"required": required} | ({"properties": properties} if properties else {})
+            both = _both(merged, part)
+            merged |= (
+                part | both | {"required": required} | ({"properties": properties} if properties else {})
+            )
         shapes = [inner for part, inner in parts if inner or "properties" in part]
         return merged, name or (shapes[0] if len(shapes) == 1 and "properties" not in own else "")
 
@@ -177,9 +201,10 @@ class Schemas:
             yield from self._inner(node["items"], walk)
         for key in () if _bare_types(node) else _CHOICES:
             for number, choice in enumerate(listed(node.get(key)), 1):
-                needs = ", ".join(map(code, listed(mapping(choice).get("required"))))
-                facts = [f"needs {needs}"] if needs and "properties" not in choice else []
-                yield from self._item(f"choice {number}", choice, walk, facts)
+                yield from self._item(f"choice {number}", choice, walk, _needs(choice))
+        rules = [(label, node[key]) for key, label in _RULES.items() if key in node]
+        for label, rule in [*rules, *(("and also", one) for one in listed(node.get(_ALSO)))]:
+            yield from self._item(label, rule, walk, _needs(rule))
 
     def _item(self, label: str, schema: Any, walk: _Walk, before: list[str], text: str = "") -> Iterator[str]:
         self._spend(1)
@@ -196,6 +221,34 @@ class Schemas:
         if self._lines > self._most:
             message = f"The OpenAPI file's references expand to more than {self._most:,} fields."
             raise ForageError("too_large", message, "Read it with `mode: raw`.")
+
+
+def _both(first: Object, second: Object) -> Object:
+    """Where two members of `allOf` say the same kind of thing, both hold."""
+    both: Object = {}
+    also = [*listed(first.get(_ALSO)), *listed(second.get(_ALSO))]
+    for key in [key for key in first if key in second and first[key] != second[key]]:
+        if key in _STRICTER:
+            with suppress(ValueError, TypeError):
+                both[key] = _STRICTER[key](first[key], second[key], key=float)
+        elif key == "enum":
+            both[key] = [value for value in listed(first[key]) if value in listed(second[key])] or second[key]
+        elif key == "items":
+            both[key] = {"allOf": [first[key], second[key]]}
+        elif key in (*_CHOICES, "not", "pattern"):
+            also.append({key: first[key]})
+    if "if" in first and "if" in second:
+        also.append({key: first.pop(key) for key in ("if", "then", "else") if key in first})
+    return both | {_ALSO: also} if also else both
+
+
+def _needs(schema: Any) -> list[str]:
+    """What it requires but does not describe."""
+    own = mapping(schema)
+    names = [
+        name for name in listed(own.get("required")) if words(name) not in mapping(own.get("properties"))
+    ]
+    return [f"needs {', '.join(map(code, names))}"] if names else []
 
 
 def _bare_types(node: Object) -> list[str]:
