@@ -1,5 +1,7 @@
 """RFCs, reStructuredText, AsciiDoc, changelogs and notebooks."""
 
+import json
+
 import pytest
 
 from tests.formats.samples import read, sample
@@ -112,3 +114,21 @@ def test_a_notebook_is_its_cells_with_bounded_text_output(section):
 def test_a_notebook_that_was_cut_off_says_so():
     document = read(sample("notebook.json")[:-3000], "fit.ipynb")
     assert "cut off" in document.notes[0]
+
+
+def test_a_notebook_loses_base64_but_neither_words_nor_rich_output():
+    table = {
+        "text/plain": "<pandas.Styler at 0x7f>",
+        "text/html": "<table><tr><th>a<th>b<tr><td>1<td>2</table>",
+    }
+    outputs = [{"data": table}, {"data": {"application/json": {"k": 1}}}]
+    cells = [
+        {
+            "cell_type": "markdown",
+            "source": f"data:a/b;base64,SGk=\nNext ![p](data:a/b;base64,{'Q' * 76}\nQQ==)",
+        },
+        {"cell_type": "code", "source": f"x = 'data:a/b;base64,{'Q' * 300}'", "outputs": outputs},
+    ]
+    markdown = read(json.dumps({"cells": cells, "nbformat": 4}), "a.ipynb").markdown
+    assert "QQ" not in markdown and "Next ![p](embedded)" in markdown
+    assert "| 1 | 2 |" in markdown and '{"k": 1}' in markdown

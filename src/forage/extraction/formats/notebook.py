@@ -13,9 +13,12 @@ from forage.markdown.writer import Writer
 MAX_OUTPUT = 2000
 """Characters of one cell's output."""
 
-_EMBEDDED = r"data:[\w/+.-]+;base64,[A-Za-z0-9+/=\n]*"
+# It goes on over a line's end only after a line of base64's full width.
+_EMBEDDED = r"data:[\w/+.-]+;base64,\n?(?:[A-Za-z0-9+/]{60,}+\n(?=[A-Za-z0-9+/=]++[\n\"')]))*[A-Za-z0-9+/=]*"
+_IN_CODE = r"(?<=;base64,)[A-Za-z0-9+/=]{200,}"
 # What stands in the text's place where the real output is a picture or a widget.
 _PLACEHOLDER = r"\[?<(?:Figure size |IPython\.|matplotlib\.|Axes|PIL\.)[^\n]*>\]?\s*"
+_BARE_OBJECT = r"<[\w.]+(?: object)? at 0x\w+>|alt\.\w+\(\.\.\.\)"
 
 
 def sniff(body: Body) -> bool:
@@ -46,6 +49,7 @@ def _document(book: Any) -> Document:
                 page.add(prose + "\n```" * (len(re.findall("(?m)^```", prose)) % 2))
                 title = title or "".join(re.findall(r"\A\s*# +(.+)", source))
             elif source.strip():
+                source = re.sub(_IN_CODE, lambda data: f"[… {len(data[0]):,} characters left out]", source)
                 page.code(source, cell.get("language", language) if cell["cell_type"] == "code" else "")
             if output := "\n".join(filter(None, _outputs(cell.get("outputs", ())))):
                 is_cut |= len(output) > MAX_OUTPUT
@@ -68,14 +72,20 @@ def _shown(output: Any) -> str:
         return f"{output['ename']}: {output['evalue']}"
     data = output.get("data", output)
     text = "".join(data.get("text/plain") or data.get("text") or "")
-    if text and not re.fullmatch(_PLACEHOLDER, text):
+    if (
+        text
+        and not re.fullmatch(_PLACEHOLDER, text)
+        and not (len(data) > 1 and re.fullmatch(_BARE_OBJECT, text))
+    ):
         return text
-    if any(kind.startswith("image/") or kind in ("png", "jpeg", "svg") for kind in data):
+    if any(re.match(r"image/|png|jpeg|svg|application/vnd\.(?:plotly|vega|bokeh)", kind) for kind in data):
         return "[image]"
+    if "application/json" in data:
+        return json.dumps(data["application/json"], ensure_ascii=False)
     if "text/html" in data and "text/markdown" not in data:
         from forage.extraction.html import fragment_markdown
 
-        return fragment_markdown("".join(data["text/html"]))
+        return fragment_markdown("".join(data["text/html"])).strip() or text
     return "".join(data.get("text/markdown") or data.get("text/latex") or "")
 
 
