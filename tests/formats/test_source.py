@@ -1,7 +1,9 @@
 import pytest
+from click.testing import CliRunner
 
 import forage
-from tests.formats.samples import read
+from forage.faces.cli.extract import extract
+from tests.formats.samples import read, zipped
 
 # Before, the definition that is asked for, and after.
 CASES = {
@@ -82,3 +84,31 @@ def test_minified_code_gets_one_entry_a_line():
 
 def test_a_file_that_stops_before_a_body_is_still_outlined(section):
     assert section(read("def whole():\n    pass\nclass Pool:\n", "a.py"), "whole") == "def whole():\n    pass"
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "text"),
+    [
+        (
+            "a.py",
+            "f",
+            "@overload\ndef f(): ...\n@t.overload\ndef f(a): ...\ndef f(a):\n    pass",
+        ),
+        ("a.ts", "f", "/** One. */\nexport function f(a: 1): 1;\nexport function f(a) {\n}"),
+        ("a.py", "TABLE", "# By id.\nTABLE = {\n    1: 2,\n}"),
+        ("a.js", "default", "// Runs.\nexport default async () => {\n  go()\n}"),
+        ("a.js", "handle", "app.get('/', function handle() {\n})"),
+        ("a.js", "takes one", "// Slow.\nit('takes one', () => {\n  go()\n})"),
+    ],
+)
+def test_overloads_tables_default_exports_and_tests_come_whole(section, file, name, text):
+    assert section(read(f"before()\n\n{text}\n\nafter()\n", file), name) == text
+
+
+def test_extract_takes_a_place_after_a_file_or_a_member(tmp_path):
+    code = "def take():\n    pass\n\n\ndef give():\n    pass\n"
+    (tmp_path / "a.py").write_text(code)
+    (tmp_path / "a.zip").write_bytes(zipped({"a.py": code}))
+    for name in ("a.py#give", "a.zip#a.py#give"):
+        printed = CliRunner().invoke(extract, [f"{tmp_path}/{name}"]).output
+        assert "def give" in printed and "def take" not in printed

@@ -20,6 +20,8 @@ _WRAPPERS = {
 }  # fmt: skip
 _PREAMBLE = {"comment", "line_comment", "block_comment", "attribute_item", "decorator"}
 _FUNCTION_VALUES = {"arrow_function", "function_expression", "generator_function"}
+_EXPRESSIONS = {"arrow_function", "function_expression", "class"}
+_TESTS = re.compile(r"(?:describe|context|suite|it|test)(?:\.\w+)*")
 _NEED_A_BODY = ("_specifier", "mod_item")
 _MAX_DEPTH = 8
 
@@ -34,6 +36,7 @@ class _Definition:
     last_byte: int
     scope: str = ""
     aliases: tuple[str, ...] = ()
+    is_stub: bool = False
 
 
 def parts_of(text: str, language: Language) -> tuple[Part, ...]:
@@ -48,7 +51,7 @@ def parts_of(text: str, language: Language) -> tuple[Part, ...]:
     for node in sorted(nodes, key=lambda node: (node.start_byte, -node.end_byte)):
         while outer and outer[-1].last_byte <= node.start_byte:
             taken = max(taken, outer.pop().end)
-        is_local = any(holder.word == FUNCTION for holder in outer)
+        is_local = any(holder.word == FUNCTION or _TESTS.fullmatch(holder.word) for holder in outer)
         definition = _definition(node, language.definitions[node.type], is_local)
         if definition and outer and node.parent and node.parent.type == "type_definition":
             outer[-1].aliases = (definition.name, f"{definition.word} {definition.name}")
@@ -61,6 +64,9 @@ def parts_of(text: str, language: Language) -> tuple[Part, ...]:
         holder = outer[-1].scope if outer else _receiver(node)
         own = _without_type_arguments(definition.name.rpartition(" for ")[2])
         definition.scope = f"{holder}{language.joiner}{own}" if holder else own
+        if found and _is_overloaded_by(found[-1][0], definition):
+            stub = found.pop()[0]
+            definition.start, definition.body = stub.start, stub.body
         found.append((definition, len(outer)))
         outer.append(definition)
     return tuple(_part(definition, depth) for definition, depth in found)
@@ -71,6 +77,11 @@ def _load(grammar: tuple[str, str], kinds: tuple[str, ...]) -> tuple[tree_sitter
     language = tree_sitter.Language(getattr(importlib.import_module(grammar[0]), grammar[1])())
     known = " ".join(f"({kind})" for kind in kinds if language.id_for_node_kind(kind, True))
     return language, tree_sitter.Query(language, f"[{known}] @definition")
+
+
+def _is_overloaded_by(earlier: _Definition, later: _Definition) -> bool:
+    """In Python and TypeScript, signatures above a function are part of it."""
+    return earlier.is_stub and (earlier.scope, earlier.word) == (later.scope, later.word)
 
 
 def _without_type_arguments(name: str) -> str:
@@ -86,12 +97,18 @@ def _part(definition: _Definition, depth: int) -> Part:
     # A snapshot's lines are counted from its front matter, so the file's own are given here.
     lines = f" L{start}-{end}" if end > start else f" L{start}"
     bare = re.split(r"::|\.", definition.scope)[-1]
-    names = tuple(dict.fromkeys((definition.scope, bare, title.removesuffix("()"), *definition.aliases)))
+    names = tuple(
+        dict.fromkeys(
+            (definition.scope, bare, title.removesuffix("()"), definition.name, *definition.aliases)
+        )
+    )
     shown = one_line(title.removeprefix("var "), 60 - len(lines)) + lines
     return Part("entry", start, definition.body, end, names, shown_as=shown)
 
 
 def _definition(node: Node, word: str, is_local: bool) -> _Definition | None:
+    if node.type in _EXPRESSIONS:
+        return _expression(node, word)
     value = _field(node, "value", "right") if word == "var" else None
     if value and value.type in _FUNCTION_VALUES:
         word = FUNCTION
@@ -113,18 +130,43 @@ def _definition(node: Node, word: str, is_local: bool) -> _Definition | None:
         # A brace belongs to the signature; an indented block starts on its own first line.
         before = body.prev_sibling if body.type == "block" and (body.text or b"")[:1] != b"{" else None
         opens = (_last_line(before) if before else _line(body)) + 1
-    return _Definition(word, name, first, opens if opens <= last else first, last, whole.end_byte)
+    is_stub = node.type.endswith("_signature") or (
+        whole.type == "decorated_definition" and _text(whole.children[0]).endswith("overload")
+    )
+    opens = opens if opens <= last else first
+    return _Definition(word, name, first, opens, last, whole.end_byte, is_stub=is_stub)
+
+
+def _expression(node: Node, word: str) -> _Definition | None:
+    """In JavaScript, what is given to no variable: a default export, a test, or a callback with a name."""
+    if _last_line(node) == _line(node) or not (holder := node.parent):
+        return None
+    whole, name = node, _text(_field(node, "name"))
+    if holder.type == "export_statement":
+        whole, name = holder, name or "default"
+    elif node == _field(holder, "value", "right"):
+        return None
+    elif holder.type == "arguments" and (call := holder.parent):
+        caller, title = _text(_field(call, "function")), holder.named_children[0]
+        if _TESTS.fullmatch(caller) and title.type.endswith("string"):
+            word, name = caller, _text(title)[1:-1]
+            whole = call.parent if call.parent and call.parent.type in _WRAPPERS else call
+    if not name:
+        return None
+    return _Definition(word, name, _first_line(whole), _line(node) + 1, _last_line(whole), whole.end_byte)
 
 
 def _is_declared_at_top(node: Node) -> bool:
-    """A variable of the file. In JavaScript it must also be exported or long: most are imports."""
+    """A variable of the file. In JavaScript and Python it must also be exported or long: most are minor."""
     if node.type.endswith(("_spec", "_item")):
         return True
     holder = node.parent
     while holder and holder.type in _WRAPPERS - {"export_statement"}:
         holder = holder.parent
     kind = holder.type if holder and node.type != "pair" else ""
-    return kind == "export_statement" or (kind == "program" and _last_line(node) > _line(node) + 1)
+    return kind == "export_statement" or (
+        kind in ("program", "module") and _last_line(node) > _line(node) + 1
+    )
 
 
 def _is_one_of_several(node: Node) -> bool:

@@ -21,7 +21,8 @@ class Language(NamedTuple):
 _JS = {
     "function_declaration": FUNCTION, "generator_function_declaration": FUNCTION,
     "method_definition": FUNCTION, "class_declaration": "class", "variable_declarator": "var",
-    "assignment_expression": "var", "pair": "var",
+    "assignment_expression": "var", "pair": "var", "function_expression": FUNCTION, "class": "class",
+    "arrow_function": FUNCTION,
 }  # fmt: skip
 _TS = _JS | {
     "function_signature": FUNCTION, "method_signature": FUNCTION, "abstract_method_signature": FUNCTION,
@@ -54,7 +55,13 @@ _CPP = _C | {
 }  # fmt: skip
 
 _PYTHON = Language(
-    ("tree_sitter_python", "language"), {"function_definition": FUNCTION, "class_definition": "class"}
+    ("tree_sitter_python", "language"),
+    {
+        "function_definition": FUNCTION,
+        "class_definition": "class",
+        "assignment": "var",
+        "type_alias_statement": "type",
+    },
 )
 _JAVASCRIPT = Language(("tree_sitter_javascript", "language"), _JS | {"field_definition": "var"})
 _CPLUSPLUS = Language(("tree_sitter_cpp", "language"), _CPP, "::")

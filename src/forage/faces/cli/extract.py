@@ -53,13 +53,17 @@ def extract(
     """Convert a file to Markdown. Offline; nothing is stored.
 
     HTML, PDF, Office, EPUB, OpenAPI, data, source code, notebooks, archives, captions, feeds and text,
-    told apart by content. FILE#PATH reads a member of an archive. With - it reads stdin.
+    told apart by content. FILE#PATH reads a member of an archive, and FILE#NAME a section. With - it
+    reads stdin.
     """
     file, member = _without_member(file)
     data = _read(file)
+    member, _, place = member.partition("#")
     name = "" if file == "-" else file
     body = Body(data, url or "", content_type or "", name, mode or "main", pages or "", member=member)
-    document = _convert(body)
+    document, not_a_member = _convert(body)
+    if place := place or not_a_member:
+        section = section or f"#{place}"
     is_part = bool(focus or find or section or max_chars)
     text = document.markdown
     if is_part:
@@ -76,18 +80,23 @@ def extract(
         output.note(note)
 
 
-def _convert(body: Body) -> Document:
-    from forage.extraction import formats
+def _convert(body: Body) -> tuple[Document, str]:
+    """With the fragment, if no archive took it for a member's path."""
+    from forage.extraction import archives, formats
     from forage.extraction.pdf import is_pdf
 
     try:
-        document = formats.convert(body)
+        document, label = formats.convert_once(body)
     except ForageError as error:
         if error.kind != "unsupported" or not is_pdf(body.binary):
             raise
-        return _with_ocr(body)
+        return _with_ocr(body), body.member
+    if isinstance(document, Body):
+        return _convert(document)
     has_empty_page = any(part.kind == "page" and part.end <= part.body for part in document.parts or ())
-    return _with_ocr(body) if has_empty_page and is_pdf(body.binary) else document
+    if has_empty_page and is_pdf(body.binary):
+        document = _with_ocr(body)
+    return document, "" if label == archives.VIA else body.member
 
 
 def _with_ocr(body: Body) -> Document:
