@@ -17,5 +17,7 @@ def tune_process() -> None:
     heap.is_ours = True
     defer_dataclass_methods()
     # Only its bindings are used, not the HTTP client that it builds on them.
-    defer_package("curl_cffi")
-    defer_package("curl_cffi.requests")
+    # On Windows its `__init__` must run: it tells the loader where libcurl is.
+    if os.name != "nt":
+        defer_package("curl_cffi")
+        defer_package("curl_cffi.requests")
