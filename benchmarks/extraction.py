@@ -3,7 +3,7 @@
 python -m benchmarks.extraction    (rs-trafilatura needs Python 3.12; scripts/benchmark sets that up)
 
 The shipped model has seen these pages, so forage's quality is scored with the fold models that
-`python -m training` leaves in .cache/folds, and is left out when they are absent.
+`python -m training` leaves in .cache/folds, and is left out when they are absent or stale.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from types import ModuleType
 from typing import Any
 
 import forage
-from training.folds import FOLD_MODELS, held_out_converter
+from training.folds import folds_are_current, held_out_converter
 from training.reference import SHARED, load_scorer
 
 Convert = Callable[[bytes, str, str], str]
@@ -73,7 +73,7 @@ def timed(convert: Convert, page: dict[str, Any], scorer: ModuleType) -> tuple[s
 def compare(step: int) -> None:
     scorer = load_scorer()
     pages = list(scorer.load_pages(SHARED / "wcxb"))[::step]
-    validated = all(path.exists() for path in FOLD_MODELS)
+    validated = folds_are_current()
     tools = {"forage": held_out_converter(pages) if validated else forage_markdown, **peers()}
     f1, code, cpu = defaultdict(list), defaultdict(list), defaultdict(list)
     for convert in tools.values():
@@ -99,8 +99,15 @@ def compare(step: int) -> None:
     row("code blocks kept", lambda name: f"{mean(code[name]):.1%}")
     row("CPU ms a page", lambda name: f"{mean(cpu[name]):.1f}", quality=False)
     fastest = min(mean(cpu[name]) for name in tools if name != "forage")
-    print(f"CPU: {mean(cpu['forage']) / fastest:.2f} of the fastest peer's (target 1.0, aim 0.5)")
-    print("Quality targets: F1 0.865, no type behind a peer, 7% ruined, 94% of code blocks")
+    print(f"CPU: {mean(cpu['forage']) / fastest:.2f} of the fastest peer's (target 0.35)")
+    print("Quality targets: F1 0.895, no type behind a peer, 6.8% ruined, 97% of code blocks")
+
+    segments = list(scorer.load_pages(SHARED / "segments"))[::step]
+    tools["forage"] = held_out_converter(segments) if validated else forage_markdown
+    print(f"{len(segments)} pages in many languages (targets: F1 0.94, recall 0.96)")
+    for name, convert in tools.items():
+        if validated or name != "forage":
+            print(f"{name:25}{scorer.score_segments(segments, lambda *page, c=convert: c(*page) or '')}")
 
 
 def measure_one(name: str) -> None:

@@ -17,7 +17,7 @@ from training.examples import Example
 # A word must be used by this many sites, so that no site's own names are learned.
 _SITES_PER_NAME, _SITES_PER_WORD = 4, 6
 _NAME_PENALTY, _WORD_PENALTY = 1.0, 0.3
-_ROUNDS = 30
+_ROUNDS = 20
 
 
 def _bags(words: Words, known: Keys, shares: Floats, weighed: np.ndarray | slice) -> sparse.csr_matrix:

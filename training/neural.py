@@ -93,10 +93,11 @@ def _batch(pages: Sequence[_Page], random: np.random.Generator | None) -> list[T
     return [torch.from_numpy(np.concatenate(column)) for column in zip(*parts, strict=True)]
 
 
-def fit_network(examples: Sequence[Example], features: Sequence[Rows], seed: int = SEED) -> Network:
+def fit_network(examples: Sequence[Example], features: Sequence[Rows], shares: Sequence[int]) -> Network:
+    """One member is trained for each of `shares`, on that many of the examples."""
     torch.set_num_threads(1)
-    torch.manual_seed(seed)
-    random = np.random.default_rng(seed)
+    torch.manual_seed(SEED)
+    random = np.random.default_rng(SEED)
     sample = squashed(np.hstack([rows[:, one.rows] for one, rows in zip(examples, features, strict=True)]))
     mean, spread = sample.mean(axis=1), sample.std(axis=1) + 0.05
     pages = [
@@ -108,12 +109,14 @@ def fit_network(examples: Sequence[Example], features: Sequence[Rows], seed: int
         )
         for example, rows in zip(examples, features, strict=True)
     ]
-    layers = _Layers(len(mean))
-    _descend(layers, pages, random)
-    network = _lay_out(layers, mean, spread)
+    members = [_Layers(len(mean)) for _ in shares]
+    for layers, share in zip(members, shares, strict=True):
+        _descend(layers, pages[:share], random)
+    network = _lay_out(members, mean, spread)
 
     inputs, voice, runs, twins, _, _, page = _batch(pages[:1], None)
-    expected = layers.eval()(inputs, voice, runs, twins, page).sigmoid().detach().numpy()
+    margins = torch.stack([layers.eval()(inputs, voice, runs, twins, page) for layers in members])
+    expected = margins.sigmoid().mean(0).detach().numpy()
     first = examples[0].measures
     got = network.chances(features[0], first.text.size, surroundings(first), first.twins)
     np.testing.assert_allclose(got, expected, atol=1e-3)
@@ -136,13 +139,14 @@ def _descend(layers: _Layers, pages: list[_Page], random: np.random.Generator) -
             schedule.step()
 
 
-def _lay_out(layers: _Layers, mean: Rows, spread: Rows) -> Network:
-    weights = {
-        name: np.ascontiguousarray(torch.cat([layer.weight.T, layer.bias[None]]).detach().numpy())
-        for name, layer in layers.named_children()
-    }
+def _lay_out(members: list[_Layers], mean: Rows, spread: Rows) -> Network:
+    def arrays(name: str) -> Rows:
+        layers = [getattr(member, name) for member in members]
+        return torch.stack([torch.cat([one.weight.T, one.bias[None]]) for one in layers]).detach().numpy()
+
+    weights = {name: np.ascontiguousarray(arrays(name)) for name, _ in members[0].named_children()}
     # The first layer takes over the scaling of its inputs.
     read = weights["read"]
-    read[:-1] /= spread[:, None]
-    read[-1] -= mean @ read[:-1]
+    read[:, :-1] /= spread[:, None]
+    read[:, -1] -= mean @ read[:, :-1]
     return Network((mean - _SPREAD * spread)[:, None], (mean + _SPREAD * spread)[:, None], **weights)

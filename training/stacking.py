@@ -19,7 +19,7 @@ from training.linear import LexiconTrainer
 from training.neural import fit_network
 
 # One page in this many is shown without its words, as a page in an unknown language will be.
-_WORDLESS = 8
+_WORDLESS = 10
 
 Unseen = frozenset[int]
 
@@ -31,8 +31,10 @@ class Trainer:
 
     def model(self, unseen: Unseen = frozenset()) -> Model:
         seen = [example for example in self.examples if example.fold not in unseen]
-        seen += [replace(one, id=f"{one.id} bare", measures=one.bare) for one in seen if one.bare]
-        return Model(self.lexicon(unseen), fit_network(seen, [self._features(one, unseen) for one in seen]))
+        shown = seen + [replace(one, id=f"{one.id} bare", measures=one.bare) for one in seen if one.bare]
+        # Only one member sees the bare pages: members that differ make a better pair.
+        network = fit_network(shown, [self._features(one, unseen) for one in shown], (len(shown), len(seen)))
+        return Model(self.lexicon(unseen), network)
 
     def _features(self, example: Example, unseen: Unseen) -> Rows:
         scores = self.lexicon(unseen | {example.fold}).scores(example.measures)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import forage
-from forage.extraction.html.selection import model
+from forage.extraction.html.selection import model, words
 from tests.support.pages import AFTER, BEFORE, page_with
 from training.reference import load_scorer
 
@@ -175,3 +175,34 @@ def test_real_documentation_keeps_its_text_and_code(shared):
         listings += scorer.code_kept(page["body"].decode(errors="replace"), markdown, page["main_content"])
     assert mean(scores) > 0.93
     assert mean(listings) > 0.93  # Most of the rest are faults of the reference, such as line numbers.
+
+
+@pytest.mark.parametrize(
+    ("teaser", "lang"),
+    [("Lesen Sie auch", "de"), ("Lea también", "es"), ("Czytaj także", "pl"), ("Lees ook", "nl")],
+)
+def test_a_teaser_inside_a_story_goes_in_any_language(teaser, lang):
+    story = [f"<p>{n}. {(BEFORE, AFTER)[n % 2]}</p>" for n in range(8)]
+    story.insert(
+        4, f'<p><b>{teaser}:</b> <a href="/2024/05/ferry-prices-rise">Ferry prices rise in May</a></p>'
+    )
+    page = (
+        f'<html lang="{lang}"><meta property="article:published_time" content="2024-05-02">'
+        f"<nav><a href=/>Start</a></nav><article><h1>Retries</h1>{''.join(story)}</article>"
+    )
+    markdown = forage.extract(page, url="https://news.example/2024/05/retries").markdown
+    assert (teaser in markdown, markdown.count(BEFORE), markdown.count(AFTER)) == (False, 4, 4)
+
+
+def test_a_warning_after_the_last_paragraph_stays():
+    warning = '<div class="alert alert-warning"><a href="/backup">Back up</a> first.</div></article>'
+    assert "first." in forage.extract(page_with("").replace("</article>", warning)).markdown
+
+
+def test_words_are_cut_alike_whatever_their_case_ending_or_script():
+    def keys(text, **options):
+        return words.cut([text], **options).key.tolist()
+
+    assert keys("KOMMENTARE, Статья 2024") == keys("Kommentar статья 1999")
+    assert keys("relatedPosts2 js-share_bar", names=True) == keys("related posts js share bar")
+    assert words.cut(["", "相关 a", "😀\ud800", "©x"]).count.tolist() == [0, 3, 0, 2]

@@ -48,6 +48,8 @@ def choose(page: Page, model: "Model | None" = None, template: Template = ()) ->
     posts = choice.follow_thread(find_posts(page.layout))
     choice.keep_listings()
     choice.close_gaps()
+    if not page.metadata.date:
+        choice.keep_captions()
     choice.keep_twins()
     choice.keep_units_whole()
     choice.keep_notes()

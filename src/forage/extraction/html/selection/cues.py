@@ -11,7 +11,8 @@ from forage.extraction.html.selection.arrays import Floats
 from forage.extraction.html.selection.words import Words, cut
 
 _IN_TEXT = {
-    "related": """related, read more, read also, also read, read next, see also, also like, might also,
+    "related": """related, read more, read our, more :,
+        read :, watch :, read also, also read, read next, see also, also like, might also,
         may also, more from, more on, more stories, recommended, popular, trending, latest, recent, similar,
         up next, t miss, must read, most read, further reading, continue reading, previous, next post,
         next article, also viewed, also bought, lesen sie, lies auch, auch lesen, weiterlesen, mehr zum,
@@ -38,7 +39,9 @@ _IN_TEXT = {
         laisser un, comentario, responder, deja un, rispondi, reacties, reageer, komentarze, skomentuj,
         odpowiedz, hozzászólás, yorum, yorumlar, комментарии, ответить, σχόλια,
         评论, 留言, 回复, コメ, 댓글""",
-    "offer": """newsletter, subscribe, sign up, signup, inbox, donate, donation, support us, support our,
+    "offer": """newsletter, subscribe, sign up, signup, inbox, join our, for free, free consultation,
+        schedule a, book a, ready to, get our, want more, let us, paid subscriber,
+        donate, donation, support us, support our,
         supporting our, patreon, a member, membership, journalism, unlimited access, free trial, our app,
         abonnieren, abo, abos, spende, spenden, unterstütze, postfach, kostenlos, abonnez, abonnés, abonné,
         inscrivez, soutenez, suscríbete, suscripción, suscriptor, boletín, periodismo, assine, assinante,
@@ -69,6 +72,10 @@ _IN_TEXT = {
         à jour, mots clés, étiquettes, catégorie, auteur, publicado, actualizado, etiquetas, temas, fuente,
         redacción, periodista, pubblicato, aggiornato, geplaatst, gepubliceerd, opublikowano, tagi, źródło,
         опубликовано, автор, теги, источник, 作者, 来源, 编辑, 标签, 기자""",
+    "writer": """freelance, journalist, her work, his work, she lives, he lives, she writes, he writes,
+        she covers, he covers, years of, follow her, follow him, reach her, reach him, be reached, spare time,
+        free time, founder, based in, contributor, graduate of, degree in, schreibt, studierte, lebt in,
+        redakteur, journaliste, licenciado, egresado, giornalista, dziennikarz, журналист, 记者""",
     "contact": """@, contact, email, e mail, phone, tel, fax, call us, kontakt, telefon, ansprechpartner,
         pressekontakt, téléphone, teléfono, correo, contato, contatti, контакты, 联系, 电话""",
     "action": """click, tap, here, download, learn more, get started, view all, see all, show more,

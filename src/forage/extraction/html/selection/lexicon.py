@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from forage.extraction.html.selection.arrays import Flags, Floats, Rows
 from forage.extraction.html.selection.measures import Measures
@@ -13,7 +12,7 @@ from forage.extraction.html.selection.words import Keys, Words, look_up
 ON_LARGE, ON_SMALL, ON_OWN, INLINE = range(4)
 ANYWHERE, OPENING = range(2)
 _OPENING_WORDS = 2
-_FIRST_WORDS, _LAST_WORDS = 18, 6
+_FIRST_WORDS, _LAST_WORDS = 16, 5
 
 
 @dataclass
@@ -51,7 +50,7 @@ class Lexicon:
     name_keys: Keys
     name_weights: Rows
     text_keys: Keys
-    text_weights: NDArray[np.float32]
+    text_weights: Rows
 
     def scores(self, measures: Measures) -> WordScores:
         boxes, words = measures.boxes, measures.text.words

@@ -1,4 +1,4 @@
-"""The learned judge of blocks: linear models over words, then a small network.
+"""The learned judge of blocks: linear models over words, then small networks.
 
 `model.npz` holds plain arrays. `training/` rebuilds it, and docs/selection.md credits the data.
 """

@@ -15,7 +15,7 @@ def squashed(rows: Rows) -> Rows:
     """Counts and sizes matter by their order of magnitude, and shares stay much as they are."""
     out = np.abs(rows)
     out += 1
-    np.log(out, out=out)
+    np.log(out, out=out)  # Several times as quick as `log1p`.
     return np.copysign(out, rows, out=out)
 
 
@@ -42,7 +42,9 @@ def _logistic(values: Rows) -> Floats:
 
 @dataclass(frozen=True)
 class Network:
-    """Inputs are held between `low` and `high`, the range that training saw. The rest are layers."""
+    """Inputs are held between `low` and `high`, the range that training saw. The rest are layers, once
+    for each member: networks trained apart err on different pages, so their mean ruins fewer.
+    """
 
     low: Rows
     high: Rows
@@ -55,10 +57,14 @@ class Network:
     def chances(self, rows: Rows, size: Floats, runs: Ints, twins: Ints) -> Floats:
         inputs = squashed(rows)
         np.minimum(np.maximum(inputs, self.low, out=inputs), self.high, out=inputs)
-        state = _active(_layer(inputs.T, self.read))
-        heard = _heard(_layer(state, self.speak), size, runs, twins)
-        state += _active(_layer(np.concatenate([state, heard], axis=1), self.listen))
-        return _logistic(_layer(_active(_layer(state, self.weigh)), self.decide)[:, 0])
+        total = np.zeros(len(size))
+        members = zip(self.read, self.speak, self.listen, self.weigh, self.decide, strict=True)
+        for read, speak, listen, weigh, decide in members:
+            state = _active(_layer(inputs.T, read))
+            heard = _heard(_layer(state, speak), size, runs, twins)
+            state += _active(_layer(np.concatenate([state, heard], axis=1), listen))
+            total += _logistic(_layer(_active(_layer(state, weigh)), decide)[:, 0])
+        return total / len(self.read)
 
 
 def _heard(spoken: Rows, size: Floats, runs: Ints, twins: Ints) -> Rows:

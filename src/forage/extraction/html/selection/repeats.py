@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby
+from itertools import chain, groupby
 
 from forage.extraction.html import hints
 from forage.extraction.html.blocks import Block, Box, Kind
@@ -19,7 +19,7 @@ _WARNING = re.compile(
 _PASSAGE = 50
 # A page that shares this much of its text with another is a version of it.
 _VERSION = 0.4
-# Above these chances a block stays although another page has it: anywhere, and in a manual.
+# Above these chances a block stays although the site repeats it: before the last lines, and in a manual.
 _SURE, _SURE_IN_MANUAL = 0.9, 0.6
 
 
@@ -57,28 +57,29 @@ def drop_second_copies(choice: Choice) -> None:
 
 
 def drop_template(choice: Choice, template: Template) -> None:
-    """Drops passages that other pages of the site have too, and such lines at either end of the content."""
+    """Drops passages that most other pages of the site have too, and such lines at either end.
+
+    One other page proves nothing: a list of articles or products quotes each of them.
+    """
     blocks, sizes = choice.blocks, choice.sizes
     prints = {index: fingerprint(blocks[index].text) for index, kept in enumerate(choice.keep) if kept}
-    total = sum(sizes[index] for index in prints)
-    shared: Counter[int] = Counter()
-    for page in template:
-        common = [index for index, mark in prints.items() if mark in page]
-        if sum(sizes[index] for index in common) < _VERSION * total:
-            shared.update(common)
-    if sum(sizes[index] for index in shared) >= _VERSION * total:
+    too_much = _VERSION * sum(sizes[index] for index in prints)
+    commons = ([index for index, mark in prints.items() if mark in page] for page in template)
+    others = [common for common in commons if sum(sizes[index] for index in common) < too_much]
+    counts = Counter(chain.from_iterable(others))
+    shared = {index for index, count in counts.items() if count > max(1, len(others) / 2)}
+    if sum(sizes[index] for index in shared) >= too_much:
         return
     in_manual = choice.is_manual(listings=1)
-    sure = _SURE_IN_MANUAL if in_manual else _SURE
     runs = [(is_shared, list(run)) for is_shared, run in groupby(prints, shared.__contains__)]
     for number, (is_shared, run) in enumerate(runs):
-        at_an_end = number in (0, len(runs) - 1)
+        closes = number == len(runs) - 1
+        at_an_end = closes or not number
         if is_shared and (at_an_end or (not in_manual and max(sizes[index] for index in run) >= _PASSAGE)):
+            sure = _SURE_IN_MANUAL if in_manual else 1 if closes else _SURE
             for index in run:
-                block = blocks[index]
-                in_list = block.box.frame is not None and not at_an_end
-                is_signature = at_an_end and shared[index] > 1 and not in_manual
-                if (is_signature or choice.chances[index] < sure) and not in_list and _may_go(block):
+                in_list = blocks[index].box.frame is not None and not at_an_end
+                if choice.chances[index] <= sure and not in_list and _may_go(blocks[index]):
                     choice.keep[index] = False
 
 

@@ -9,6 +9,7 @@ from forage.extraction.html.threads import Post
 
 _WHOLE_TAGS = frozenset({"ul", "ol", "dl", "details", "blockquote"})
 _WHOLE_HINTS = hints.CALLOUT | hints.TAB
+_WARNINGS = frozenset({"Warning", "Caution", "Danger", "Attention", "Important", "Deprecated"})
 _PROSE_TAGS = frozenset({"p", "li", "dd", "dt", "blockquote", "summary", "td"})
 _TITLES = (Kind.HEADING, Kind.LABEL, Kind.SIGNATURE)
 _DIGITS = re.compile(r"\d+")
@@ -18,6 +19,8 @@ _ARTICLE = 500
 _MANUAL = 3
 # The least chance at which a block stays: inside a manual, at its end or as a bare link, and inside prose.
 _IN_MANUAL, _AT_EDGE, _IN_FLOW = 0.1, 0.3, 0.15
+_AS_CAPTION = 0.05
+_SURE, _SURE_POST, _LIKELY_POST = 0.8, 60, 200
 _LONGEST_QUOTE = 120
 
 
@@ -76,8 +79,9 @@ class Choice:
             for index in range(start, done):
                 self.allowed[index] = False
                 # Long text beside the known bodies may be a post that went unrecognised.
+                shortest = _SURE_POST if self.chances[index] > _SURE else _LIKELY_POST
                 self.keep[index] = self.keep[index] and (
-                    self.sizes[index] > 200 or self.blocks[index].kind == Kind.CODE
+                    self.sizes[index] > shortest or self.blocks[index].kind == Kind.CODE
                 )
         said: set[str] = set()
         for post in shown:
@@ -114,6 +118,12 @@ class Choice:
                 if self.allowed[index] and self.chances[index] > (_AT_EDGE if at_edge else _IN_MANUAL):
                     self.keep[index] = True
 
+    def keep_captions(self) -> None:
+        """For pages that are not news, whose figures explain the text rather than adorn it."""
+        for index in range(1, len(self.blocks) - 1):
+            if self.blocks[index].box.tag == "figcaption" and self.keep[index - 1] and self.keep[index + 1]:
+                self.keep[index] = self.keep[index] or self.chances[index] > _AS_CAPTION
+
     def keep_twins(self) -> None:
         """A short paragraph stays when most of those in the very same markup do: it is a short post."""
         twins: dict[tuple[str, ...], list[int]] = {}
@@ -138,8 +148,6 @@ class Choice:
         in_prose = block.box.tag in _PROSE_TAGS and 2 * block.linked < self.sizes[index]
         if in_manual:
             return in_prose or block.box.tag == "figcaption" or self.blocks[index + 1].kind == Kind.CODE
-        if block.box.tag == "figcaption":
-            return self.chances[index] > _IN_FLOW
         flow = block.box.parent
         in_flow = flow is self.blocks[before].box.parent and flow is self.blocks[after].box.parent
         return in_prose and in_flow and self.chances[index] > _IN_FLOW
@@ -153,15 +161,22 @@ class Choice:
                 continue
             share = (kept[box.end] - kept[box.start]) / (before[box.end] - before[box.start])
             if box.hints & _WHOLE_HINTS:
-                beside = box.start > 0 and self.keep[box.start - 1] and kept[-1] > kept[box.end]
-                whole = share > 0.3 or (beside and box.end - box.start < _LONGEST_GAP)
+                whole = share > 0.3 or (box.end - box.start < _LONGEST_GAP and self._is_amid(box, kept))
             else:
-                whole = share > 0.5 and not self._is_cards(box)
+                whole = share > (0.5 if self._is_link(box.start) else 0.3) and not self._is_cards(box)
             if whole:
                 self._take(box.start, box.end)
                 done = box.start
             elif 0 < share < 0.2 and all(self._is_link(index) for index in range(box.start, box.end)):
                 self.keep[box.start : box.end] = [False] * (box.end - box.start)
+
+    def _is_amid(self, box: Box, kept: list[int]) -> bool:
+        """Whether content follows and leads up to `box`. For a warning, either among its siblings will do."""
+        if box.hints & hints.CALLOUT and box.parent:
+            before, after = kept[box.start] - kept[box.parent.start], kept[box.parent.end] - kept[box.end]
+            if (before and after) or ((before or after) and box.frame and box.frame.title in _WARNINGS):
+                return True
+        return box.start > 0 and self.keep[box.start - 1] and kept[-1] > kept[box.end]
 
     def _is_link(self, index: int) -> bool:
         return self.blocks[index].linked >= self.sizes[index]

@@ -9,7 +9,7 @@ from forage.extraction.html.selection.arrays import Floats, ints, numbered, runn
 from forage.extraction.html.selection.cues import TEXT_CUES
 
 # Of a long block only the two ends are read, which say most about its role.
-_OPENING, _CLOSING = 240, 60
+_OPENING, _CLOSING = 180, 60
 _ENDINGS = {
     **dict.fromkeys(".。।", 1),
     **dict.fromkeys("\"'”“»’」)", 2),
@@ -92,6 +92,8 @@ class TextMeasures:
         copies = np.bincount(first_copy)[first_copy]
 
         self.cues, first_cue = TEXT_CUES.find(cut)
+        # "Read also:" and a link.
+        self.teasers = (self.cues[TEXT_CUES.row["related"]] > 0) & (first_cue < 2) & (link_share > 0.5)
         self.clutter = np.minimum(self.cues[:_CLUTTER_KINDS].sum(axis=0) * 30 / (size + 20), 1)
         on_topic, echoed = self._topics(f"{about.title[:300]} {about.description[:400]}")
         counted = [size, self.linked, self.prose, marks * size, heading, self.figures]
