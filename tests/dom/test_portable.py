@@ -1,10 +1,15 @@
 """The tree that Intel Macs and Windows on Arm get must behave as turbohtml's does."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from forage.dom.portable import parsing as portable
 
 turbohtml = pytest.importorskip("turbohtml")
+ROOT = Path(__file__).resolve().parents[2]
 PAGE = """<!doctype html><div id=a class="x  y"><p id=b lang=en-GB>one</p><!--note--><p id=c hidden></p>
 <div id=d><div id=e class=x></div><div id=f title="Two Words"><br id=g></div></div>
 <template id=h><p id=i>two</p></template><svg id=j><foreignObject id=k></foreignObject></svg></div>"""
@@ -44,9 +49,20 @@ def test_a_selector_finds_the_same_elements(selector):
 )
 def test_bytes_are_decoded_as_a_browser_would(text, codec, head, label):
     assert portable.parse(f"{head}<p>{text}".encode(codec), encoding=label).select_one("p").text == text
+    if not head and not label:
+        assert text.encode(codec).decode(portable.detect(text.encode(codec)).codec) == text
 
 
 def test_nesting_stops_where_a_browsers_does():
     page = "<div>" * 2000 + "<b>deep</b>"
     ours, theirs = (module.parse(page).select_one("b") for module in (portable, turbohtml))
     assert len(list(ours.ancestors)) == len(list(theirs.ancestors)) and ours.closest("body").text == "deep"
+
+
+def test_pages_feeds_and_result_pages_are_read_without_turbohtml():
+    script = "import sys, pytest; sys.modules['turbohtml'] = None; sys.exit(pytest.main(sys.argv[1:]))"
+    tests = ["tests/html/test_markup.py", "tests/html/test_threads.py", "tests/backends/test_engine_pages.py"]
+    tests += ROOT.glob("tests/*/test_feeds.py")
+    command = [sys.executable, "-c", script, "-q", "--tb=short", "-p", "no:cacheprovider", *tests]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-4000:]

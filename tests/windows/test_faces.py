@@ -23,6 +23,12 @@ def succeeds(face, tool, **arguments):
     return answer
 
 
+def forage(*words):
+    done = subprocess.run([*COMMAND, *words], capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def test_search_fetch_read_and_pdfs(face, configure, web, folder):
     page = web.reply("/timeouts", PAGE)
     configure(brave(web, [(page, WORDS)]))
@@ -60,11 +66,6 @@ def test_the_worker_cancels_a_call_and_ends_with_its_input(folder, web):
 
 
 def test_config_doctor_and_store_commands(folder, web):
-    def forage(*words):
-        done = subprocess.run([*COMMAND, *words], capture_output=True, encoding="utf-8", cwd=folder)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
     forage("config", "set", "fetch.timeout", "45")
     assert "45" in forage("config", "get", "fetch.timeout")
     assert "Jörg 王" in forage("doctor")
@@ -83,3 +84,23 @@ async def test_mcp_over_http(folder, web):
             assert WORDS in result.content[0].text
         finally:
             server.kill()
+
+
+def test_a_folder_is_searched_as_a_site(face, folder):
+    manual = folder / "the manual"
+    (manual / "guide").mkdir(parents=True)
+    (manual / "index.html").write_text("<title>Manual</title><p><a href='guide/timeouts.html'>Timeouts</a>")
+    (manual / "guide/timeouts.html").write_text(PAGE, encoding="utf-8")
+    forage("site", "add", str(manual))
+    found = succeeds(face, "web_search", query="timeout stops a task", site=str(manual))
+    assert found.structured["sources"][0]["url"].startswith((manual / "guide/timeouts.html").as_uri())
+
+
+def test_a_web_site_is_searched_refreshed_and_removed(folder, web):
+    web.reply("/robots.txt", "", type="text/plain")
+    site = web.reply("/docs/", ARTICLE.replace("/cancel", "/docs/sizes"))
+    web.reply("/docs/sizes", PAGE.replace("Timeouts", "Sizes"))
+    assert "/docs/sizes" in forage("search", "Größe", "--site", site)
+    forage("site", "refresh", site)
+    forage("site", "rm", site)
+    assert site not in forage("site", "list")
