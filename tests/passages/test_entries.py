@@ -144,3 +144,112 @@ def test_entries_of_real_manuals(shared, home):
     assert min(scores["own_name"], scores["section"], scores["anchor"]) >= 0.99
     assert scores["no_stray_name"] >= 0.98
     assert scores["median_chars"] <= 1200
+
+
+def declaration(name, words):
+    history = f"| Version | Changes |\n|---|---|\n| v2 | `{name}` took the `recursive` option. |"
+    return (
+        f"### `{name}(path[, options])`\n\n**History**\n\n{history}\n\n* `options` {{Object}}\n"
+        f"  * `recursive` {{boolean}} {words},\n    and says so.\n  * `tries` {{number}} How often.\n\n"
+    )
+
+
+API = snapshot_of(
+    "# Files\n\n* [`fs.rm()`][]: removes anything.\n\n## Calls\n\n"
+    + declaration("fs.rmdir", "Is deprecated")
+    + declaration("fs.rm", "Descends")
+    + "### `fs.seq(a)`\n\n### `fs.seq(a, b)`\n\nCounts.\n\n## Flags\n\n* `--max-size`\n* `--other`\n\n"
+    + "### `--max-size=bytes`\n\nAt most this.\n\n| Flag | Use |\n|---|---|\n| append\\|QSA | Appends. |\n\n"
+    + "[`fs.rm()`]: #fsrm\n[`recursive`]: #recursive\n[`zebra`]: zoo.md"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "opening", "closing"),
+    [
+        ("fs.rm", "### `fs.rm(", "How often."),
+        ("rm(path, true)", "### `fs.rm(", "How often."),
+        ("rm/2", "### `fs.rm(", "How often."),
+        ("rm > recursive", "  * `recursive` {boolean} Descends", "says so."),
+        ("Calls > rmdir > recursive", "  * `recursive` {boolean} Is deprecated", "says so."),
+        ("--max-size", "### `--max-size=bytes`", "zoo.md"),
+        ("--max-size 4096", "### `--max-size=bytes`", "zoo.md"),
+        ("#fsseqa", "### `fs.seq(a)`", "Counts."),
+        ("QSA", "| Flag | Use |", "Appends. |"),
+        ("max-size > QSA", "| Flag | Use |", "Appends. |"),
+    ],
+)
+def test_a_section_of_markdown_is_found_by_what_it_declares(name, opening, closing):
+    body = body_of(show(API, 3000, section=name))
+    assert body.startswith(opening)
+    assert body.endswith(closing)
+
+
+def test_a_focus_on_a_function_passes_over_one_that_only_begins_like_it():
+    body = body_of(show(API, 12_000, focus="fs.rm recursive option"))
+    assert "Descends" in body
+    assert "rmdir" not in body
+    assert not re.search(r"History\*\*(?!\n\n\|)", body)
+
+
+def test_link_targets_are_no_passage_but_can_be_found():
+    assert "Nothing matches" in ours(show(API, 3000, focus="zebra"))
+    assert "zoo.md" in body_of(show(API, 3000, find="zebra"))
+
+
+def test_a_description_comes_before_a_listing_of_the_same_name():
+    snapshot = snapshot_of("- `solve`: see further down\n\n## solve\n\nFinds x.")
+    assert body_of(show(snapshot, 3000, section="solve")).endswith("Finds x.")
+
+
+def test_an_outline_shows_no_subtitle_without_its_entry_and_no_summary():
+    lines = ["## All", *(["#### f", "##### Examples", "Short."] * 200), "## Long", FILLER * 99]
+    parts = [Part("heading", 1, 2, 601, ("All",), level=2), Part("entry", 2, 3, 4, shown_as="f (summary)")]
+    for at in range(5, 602, 3):
+        parts += [Part("entry", at, at + 1, at + 2, (f"f{at}",), level=4)]
+        parts += [Part("heading", at + 1, at + 2, at + 2, ("Examples",), level=5)]
+    snapshot = snapshot_of(
+        "\n".join(lines), parts=(*parts, Part("heading", 602, 603, 603, ("Long",), level=2))
+    )
+    assert "Examples" not in show(snapshot, 1500, focus="zebra")
+    assert "summary" not in show(snapshot, 12_000, section="outline")
+
+
+def test_a_label_of_restructuredtext_belongs_to_the_title_below_it():
+    text = "".join(
+        f".. setting:: {name}\n\n``{name}``\n~~~~~~~~~\n\nAbout {name}.\n\n" for name in ("one", "two")
+    )
+    document = forage.extract(text, url="https://docs.example/settings.rst")
+    snapshot = snapshot_of(document.markdown, parts=document.parts)
+    assert "two" not in body_of(show(snapshot, 3000, section="one"))
+    assert re.fullmatch(r"(?s)\.\. setting:: two.*About two\.", body_of(show(snapshot, 3000, section="two")))
+
+
+def test_entries_in_a_row_share_a_label_and_a_weaker_match_names_its_function():
+    body = body_of(show(API, 12_000, focus="fs.rm recursive tries"))
+    assert "says so.\n  * `tries`" in body
+    assert "fs.rmdir > recursive" in body_of(show(API, 12_000, focus="recursive descends"))
+
+
+def test_a_parameter_is_found_by_its_name_and_its_functions():
+    examples = "".join(f"<p>Example {n} calls frame.merge. {FILLER * 6}</p>" for n in range(8))
+    parameters = option("how", "The join.") + option("indicator", "Adds a column.")
+    snapshot = page(f"<dl><dt>frame.merge(other)</dt><dd><dl>{parameters}</dl>{examples}</dd></dl>")
+    body = body_of(show(snapshot, 12_000, focus="frame.merge indicator"))
+    assert "Adds a column." in body
+    assert len(body) < 1000
+
+
+def test_a_route_that_is_not_there_is_not_answered_by_a_longer_one():
+    snapshot = snapshot_of("# API\n\n## GET /pets/{id}\n\nOne pet.")
+    assert 'No section "GET /pets"' in ours(show(snapshot, 3000, section="GET /pets"))
+
+
+def test_a_function_of_a_source_file_comes_with_its_own_lines():
+    document = forage.extract("import os\n\n\ndef walk():\n    return 1\n", url="https://docs.example/a.py")
+    assert "L4-5]" in show(snapshot_of(document.markdown, parts=document.parts), 3000, section="walk")
+
+
+def test_a_parameter_with_its_own_parameters_is_found_by_the_words_beside_it():
+    text = "* `done` {Function} Runs when the zebra has ended.\n  * `error` {Error}\n\nA zebra. " + FILLER * 9
+    assert "`done`" in body_of(show(snapshot_of(text), 3000, focus="zebra has ended"))

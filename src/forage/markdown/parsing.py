@@ -2,15 +2,15 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
 from textwrap import dedent
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyromark
 
 from forage.core.parts import Part, arranged
-from forage.markdown.names import Term, entry_names
+from forage.markdown.names import Term, entry_names, heading_names
 from forage.markdown.spans import plain_title
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_DEFINITION_LIST
@@ -21,6 +21,10 @@ _UNDERLINE = re.compile(r'\n([#*~^"])\1{3,}+(?= *(?:\n|\Z))')
 _RULE = re.compile(r'([-=#*~^"])\1{2,}+\s*$')
 # How a definition list is written in plain Markdown: an item of bold or code, above its description.
 _TERM = re.compile(r" *[-*+] +(\*\*.+\*\*:?\s*$|(?:\*\*)?\[?`.*)")
+# A parameter in a list: its name as code, then its type, or a mark and some words.
+_INLINE_TERM = re.compile(
+    r" *[-*+] +(`[^`\s]{1,80}`|`-[^`]{1,80}`)(?:(?::| [-–—]) \S+ \S| \{[^{}]+\}| \[?\\?<[^<>]+> \S)"
+)
 _CALL = re.compile(r"\W{0,2}`[^`(-]*\w\(")
 _PLACE = re.compile(r"<!-- (page \d+) -->\s*$|\[((?:\d+:)?\d+:\d\d)\] ")
 _EXPLICIT_ID = re.compile(r"\{:? *#([^\s{}]+)[^{}]*\}\s*$")
@@ -31,56 +35,93 @@ _MAX_SYNONYMS = 12
 _MAX_DEPTH = 12
 
 
+class _Node(NamedTuple):
+    """A block that the parser found, on lines `start` to `end`. Only one that `may_name` gives a name."""
+
+    kind: str
+    start: int
+    end: int
+    level: int
+    may_name: bool
+
+
 def parts_of(markdown: str) -> tuple[Part, ...]:
     lines = markdown.split("\n")
-    parts = list(_blocks(lines, markdown))
+    nodes = list(_nodes(markdown))
+    naming = [node for node in nodes if node.may_name]
+    parts = list(_listings(nodes))
+    for node in nodes:
+        if node.kind == "Indented":
+            parts += _indented_listings(lines, node)
+        elif node.kind == "Heading" and node.may_name:
+            parts += _heading(lines, node)
+    parts += (*_items(lines, naming), *_definitions(lines, naming))
     return arranged([*parts, *_places(lines, parts)], len(lines))
 
 
-def _blocks(lines: list[str], markdown: str, *, in_indentation: bool = False) -> Iterator[Part]:
+def _nodes(markdown: str) -> Iterator[_Node]:
     skeleton, levels = _skeleton(markdown)
-    offsets = [0, *accumulate(len(line) + 1 for line in lines)]
+    offsets = [0, *accumulate(len(line) + 1 for line in skeleton.split("\n"))]
     containers: list[str] = []
-    terms: list[int] = []  # The first lines of the terms that wait for a description.
     for event, span in pyromark.events_with_range(skeleton, options=_OPTIONS):
-        tag: Any = event.get("Start") if isinstance(event, dict) else None
-        if tag is None:
-            if isinstance(event, dict) and "End" in event and _name(event.get("End")) in _CONTAINERS:
-                containers.pop()
-                terms = [] if _name(event.get("End")) in ("List", "DefinitionList") else terms
+        if not isinstance(event, dict):
             continue
-        name = _name(tag)
-        if name not in _WANTED:
+        if _name(event.get("End") or "") in _CONTAINERS:
+            containers.pop()
+        tag: Any = event.get("Start") or ""
+        if (kind := _name(tag)) not in _WANTED:
             continue
         start = bisect_right(offsets, span["start"] + _leading_space(skeleton, span["start"]))
         end = max(start, bisect_right(offsets, span["end"] - 1))
         # A block's range can reach into the indentation of the next line.
         while end > start and not skeleton[offsets[end - 1] : min(offsets[end], span["end"])].strip(" \t\n>"):
             end -= 1
-        named = len(containers) < 2 * _MAX_DEPTH and "BlockQuote" not in containers
-        if name == "Table":
-            yield Part("table", start, start + 2, end)
-        elif name == "CodeBlock" and tag[name] != "Indented":
-            yield Part("code", start, start + 1, end)
-        elif name == "CodeBlock" and not in_indentation:
-            yield from _indented_code(lines, start, end)
-        elif name == "Heading" and named:
-            yield from _heading(lines, start, end, levels.get(end) or int(tag[name]["level"][1]))
-        elif name == "Item" and named:
-            is_term = len(lines[start - 1]) <= _LONGEST_TERM and _TERM.match(lines[start - 1])
-            earlier = terms[-_MAX_SYNONYMS:] if terms[-1:] == [start - 1] else []
-            terms = [*earlier, start] if is_term else []
-            if terms and end > start + 1 and not lines[start].strip():
-                terms = terms if len(terms) <= _MAX_SYNONYMS else [start]
-                yield _entry([lines[at - 1].lstrip()[2:] for at in terms], terms[0], end)
-            terms = terms if end == start else []
-        elif name == "DefinitionListTitle" and named:
-            terms = list(range(start, end + 1))[-_MAX_SYNONYMS:]
-        elif name == "DefinitionListDefinition" and terms:
-            yield _entry([lines[at - 1] for at in terms], terms[0], end)
-            terms = []
-        if name in _CONTAINERS:
-            containers.append(name)
+        level = levels.get(end) or int(tag[kind]["level"][1]) if kind == "Heading" else 0
+        may_name = len(containers) < 2 * _MAX_DEPTH and "BlockQuote" not in containers
+        yield _Node(_name(tag[kind]) if kind == "CodeBlock" else kind, start, end, level, may_name)
+        if kind in _CONTAINERS:
+            containers.append(kind)
+
+
+def _listings(nodes: Iterable[_Node]) -> Iterator[Part]:
+    for node in nodes:
+        if node.kind == "Table":
+            yield Part("table", node.start, node.start + 2, node.end)
+        elif node.kind == "Fenced":
+            yield Part("code", node.start, node.start + 1, node.end)
+
+
+def _indented_listings(lines: list[str], node: _Node) -> Iterator[Part]:
+    """Indentation is mostly prose in what we read, but MkDocs indents the fences of its notes and tabs."""
+    if "```" in (text := "\n".join(lines[node.start - 1 : node.end])):
+        yield from (part.shifted(node.start - 1) for part in _listings(_nodes(dedent(text))))
+
+
+def _items(lines: list[str], nodes: list[_Node]) -> Iterator[Part]:
+    """List items that name something, and describe it below or on the same line."""
+    synonyms: list[int] = []  # The items just before this one that are only a term.
+    for kind, start, end, _, _ in nodes:
+        if kind != "Item":
+            synonyms = []
+            continue
+        line = lines[start - 1]
+        is_term = len(line) <= _LONGEST_TERM and _TERM.match(line)
+        terms = [*synonyms[-_MAX_SYNONYMS:], start] if synonyms[-1:] == [start - 1] else [start]
+        synonyms = []
+        if inline := _INLINE_TERM.match(line):
+            yield _entry([inline[1]], start, end)
+        elif is_term and end == start:
+            synonyms = terms
+        elif is_term and end > start + 1 and not lines[start].strip():
+            terms = terms if len(terms) <= _MAX_SYNONYMS else [start]
+            yield _entry([lines[at - 1].lstrip()[2:] for at in terms], terms[0], end)
+
+
+def _definitions(lines: list[str], nodes: list[_Node]) -> Iterator[Part]:
+    for title, node in pairwise(nodes):
+        if (title.kind, node.kind) == ("DefinitionListTitle", "DefinitionListDefinition"):
+            start = max(title.start, title.end + 1 - _MAX_SYNONYMS)
+            yield _entry(lines[start - 1 : title.end], start, node.end)
 
 
 def _name(tag: Any) -> str:
@@ -125,7 +166,8 @@ def _underlines(lines: list[str], at: int) -> bool:
     return stands_apart and (len(rule) == len(title) > 4 or not "".join(lines[at + 1 : at + 2]).strip())
 
 
-def _heading(lines: list[str], start: int, end: int, level: int) -> Iterator[Part]:
+def _heading(lines: list[str], node: _Node) -> Iterator[Part]:
+    start, end = node.start, node.end
     if start == end:
         source = lines[start - 1].partition("#")[2].lstrip("#")
     else:
@@ -134,7 +176,8 @@ def _heading(lines: list[str], start: int, end: int, level: int) -> Iterator[Par
         source = titles[0] if len(titles) == 1 and _RULE.match(lines[end - 1].lstrip()) else ""
     explicit = _EXPLICIT_ID.search(source[-200:])
     if title := plain_title(source.removesuffix(explicit[0]) if explicit else source):
-        yield Part("heading", start, end + 1, end, (title,), (explicit[1],) if explicit else (), level)
+        names, anchors = heading_names(title), (explicit[1],) if explicit else ()
+        yield Part("heading", start, end + 1, end, names, anchors, node.level, title if names[1:] else "")
 
 
 def _entry(terms: list[str], start: int, end: int) -> Part:
@@ -142,15 +185,6 @@ def _entry(terms: list[str], start: int, end: int) -> Part:
         Term(plain_title(term), is_signature=bool(_CALL.match(term))) for term in terms
     )
     return Part("entry", start, start + len(terms), end, names, shown_as=shown_as)
-
-
-def _indented_code(lines: list[str], start: int, end: int) -> Iterator[Part]:
-    """Indentation is mostly prose in what we read, but MkDocs indents the fences of its notes and tabs."""
-    text = "\n".join(lines[start - 1 : end])
-    if "```" in text:
-        text = dedent(text)
-        inner = _blocks(text.split("\n"), text, in_indentation=True)
-        yield from (part.shifted(start - 1) for part in inner if part.kind in ("code", "table"))
 
 
 def _places(lines: list[str], parts: list[Part]) -> Iterator[Part]:

@@ -58,21 +58,28 @@ class Term:
 
 @dataclass(frozen=True)
 class Question:
-    """`names` are what may be an entry's name, as typed: its words that look like code, and the whole."""
+    """`names` are what may be an entry's name, as typed: its words that look like code, and the whole.
+
+    Any of its `words` may name a parameter of such an entry.
+    """
 
     terms: list[Term]
     names: frozenset[str]
+    words: frozenset[str] = frozenset()
 
     def calls(self, part: Part) -> bool:
-        return part.kind == "entry" and not self.names.isdisjoint(part.names)
+        """A heading that declares a symbol or an option has that as a further name."""
+        declared = part.names[1:] if part.kind == "heading" else ()
+        return not self.names.isdisjoint(part.names if part.kind == "entry" else declared)
 
 
 def parse_question(text: str) -> Question:
     text = text[:_MAX_QUESTION]
-    tokens = (token.strip("\"'“”‘’«»(),;?!").rstrip(".:") for token in text.split())
+    tokens = [token.strip("\"'“”‘’«»(),;?!").rstrip(".:") for token in text.split()]
     code = (token for token in tokens if _NAME_LIKE.search(token))
     names = {name.strip("`()").partition("=")[0] for name in (*code, text.strip())}
-    return Question(terms_of(text), frozenset(filter(None, names)))
+    words = frozenset(token.partition("=")[0] for token in tokens) - STOP_WORDS
+    return Question(terms_of(text), frozenset(filter(None, names)), words)
 
 
 def words_of(question: str) -> list[str]:

@@ -25,9 +25,10 @@ _LEADERS = 20
 _TOGETHER = 0.4
 # An entry that the question calls by its name gains this many rare words, and its opening half as much again.
 _NAMED = 0.8
-_OTHER_CASE = 0.4
+_LOOKALIKE = 0.4
 # The words inside a camelCase name. Its first word is found anyway, as the start of the whole.
 _LATER_HUMPS = re.compile(r"[A-Z](?:(?<=[A-Za-z]{2})[a-z]++|(?<=[a-z].)[A-Z]+(?![a-z]))")
+_DESCRIBED = re.compile(r" *[-*+] `[^`]+`.*?(?: [a-z]+){4}")
 _SENTENCE_END = re.compile(r"[.?!]\s+|[。？！।؟]|\n\n")
 
 
@@ -79,6 +80,8 @@ def rank(partmap: PartMap, units: list[Unit], question: Question) -> Ranking:
     bodies = _Field([visible(unit.text(partmap)) for unit in units], literals=literals)
     titles = _Field([heading.part.title for heading in partmap.headings], literals=literals)
     under = _units_under(partmap, units)
+    named = _named(partmap, question)
+    called = set(named)
     average = sum(bodies.lengths) / max(1, len(units))
     damping = [1 - _B + _B * length / average for length in bodies.lengths]
 
@@ -93,7 +96,7 @@ def rank(partmap: PartMap, units: list[Unit], question: Question) -> Ranking:
             frequencies = {at: count / damping[at] for at, count in in_body.items()}
             for title in in_title:
                 for at, share in under[title]:
-                    frequencies[at] = frequencies.get(at, 0.0) + share
+                    frequencies[at] = frequencies.get(at, 0.0) + (_HEADING if title in called else share)
             if term.is_word:
                 asked.append((weight, frequencies))
             if not (in_body or in_title):
@@ -102,7 +105,6 @@ def rank(partmap: PartMap, units: list[Unit], question: Question) -> Ranking:
             weights += [] if term.literal else [(part, weight, in_body)]
             for at, frequency in frequencies.items():
                 own[at] += weight * frequency / (frequency + _K1)
-    named = [at for at, heading in enumerate(partmap.headings) if question.calls(heading.part)]
     if not (matched or named) or not units:
         return Ranking([0.0] * len(units))
     total = _with_neighbours(units, own)
@@ -110,25 +112,54 @@ def rank(partmap: PartMap, units: list[Unit], question: Question) -> Ranking:
         held = [(part, weight) for part, weight, holders in weights if at in holders]
         total[at] += _TOGETHER * _best_sentence(units[at].text(partmap), held)
     bonus = _NAMED * _rarity(len(named), len(units))
-    for title in named:
+    # With a parameter's name, the function's only says whose it is.
+    owners = {id(outer) for title in named for outer in partmap.headings[title].lineage[:-1]}
+    for title in (title for title in named if id(partmap.headings[title]) not in owners):
         for order, (at, share) in enumerate(under[title]):
             total[at] += bonus * share * (1.0 if order else 1.5)
-    for title in _other_case(partmap, named):
-        for at, _ in under[title]:
-            total[at] *= _OTHER_CASE
+    asked_for = {at for title in named for at, _ in under[title]}
+    mistaken = {at for title in _lookalikes(partmap, named, question) for at, _ in under[title]}
+    for at in mistaken - asked_for:
+        total[at] *= _LOOKALIKE
     # A head without what it names would seem to name the passage after it.
-    described = [0.0 if partmap.is_head(unit.end - 1) else s for unit, s in zip(units, total, strict=True)]
+    described = [
+        0.0 if _is_bare_head(partmap, unit.end - 1) else s for unit, s in zip(units, total, strict=True)
+    ]
     total = described if any(described) else total
     best = max(range(len(units)), key=total.__getitem__)
     covered = sum(weight for weight, holders in asked if best in holders)
     return Ranking(total, covered / sum(weight for weight, _ in asked) if asked else 1.0)
 
 
-def _other_case(partmap: PartMap, named: list[int]) -> list[int]:
-    """The options that differ from a named one only by case, as `-N` does from `-n`."""
-    names = {name for at in named for name in partmap.headings[at].part.names if name[:1] == "-"}
-    twins = {name.swapcase() for name in names} - names
-    return [at for at, heading in enumerate(partmap.headings) if twins.intersection(heading.part.names)]
+def _is_bare_head(partmap: PartMap, line: int) -> bool:
+    """A parameter that has parameters of its own may still be described beside its name."""
+    return partmap.is_head(line) and not _DESCRIBED.match(visible(partmap.lines[line][:1000]))
+
+
+def _named(partmap: PartMap, question: Question) -> list[int]:
+    """The parts that the question calls by name, and the entries within them that it has a word for."""
+    named, called_until = [], 0
+    for at, heading in enumerate(partmap.headings):
+        if question.calls(heading.part):
+            named.append(at)
+            called_until = max(called_until, heading.end)
+        elif heading.start < called_until and heading.is_entry and question.words & {*heading.part.names}:
+            named.append(at)
+    return named
+
+
+def _lookalikes(partmap: PartMap, named: list[int], question: Question) -> list[int]:
+    """The parts that only resemble a named one, as `-N` does `-n`, and `fs.rmdir` does `fs.rm`."""
+    names = {name for at in named for name in partmap.headings[at].part.names}
+    twins = {name.swapcase() for name in names if name[:1] == "-"} - names
+    starts = tuple(names & question.names)
+
+    def resembles(name: str) -> bool:
+        return name in twins or any(
+            name.startswith(start) and name[len(start) :][:1].isalnum() for start in starts
+        )
+
+    return [at for at, h in enumerate(partmap.headings) if names and any(map(resembles, h.part.names))]
 
 
 def _rarity(holders: int, units: int) -> float:

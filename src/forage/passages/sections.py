@@ -14,6 +14,10 @@ from forage.passages.words import fold
 # A list item that opens with code or bold: the short form of an entry.
 _NAMED_ITEM = re.compile(r"( *)[-*+] (\*\*.+?\*\*|\[?`.+?`)")
 
+_USED = re.compile(r"([\w$.:#]+)(?:\(.*\);?|/\d+)|(--?[\w-]+)(?:\[?=.*| [<\[A-Z\d].*)")
+_OPTION_OR_ROUTE = re.compile(r"(?i)-|(?:get|put|post|delete|patch|head|options) /")
+_STEP = re.compile(r" ?[>›] ?| / ")
+
 
 class Section(NamedTuple):
     """`namesakes` are the other sections that answer to the same name."""
@@ -32,17 +36,12 @@ def find_section(partmap: PartMap, name: str) -> Section | None:
         return section
     title = plain_title(name.lstrip("# "))
     # `-n` is not `-N`, nor `--force` `force`: the exact spelling comes before any other.
-    spellings = {
-        name,
-        title,
-        title.removesuffix("()"),
-        title.partition("=")[0] if title[:1] == "-" else title,
-    }
+    spellings = {name, title, title.removesuffix("()")}
     lower, wanted = title.casefold(), fold(title)
-    steps = [fold(step) for step in re.split(r" ?[>›] ?| / ", title)]
 
     def by_title(accepts: Callable[[str], bool]) -> Section | None:
-        return _among(h for h in partmap.headings if any(map(accepts, (h.part.title, *h.part.names))))
+        named = (h for h in partmap.headings if any(map(accepts, (h.part.title, *h.part.names))))
+        return _among(partmap, named)
 
     exact = (
         by_title(spellings.__contains__)
@@ -55,11 +54,23 @@ def find_section(partmap: PartMap, name: str) -> Section | None:
         by_title(lambda own: _qualifies(own, title) or _qualifies(title, own))
         or _first(_short_entries(partmap, spellings))
         or by_title(lambda own: fold(own) == wanted)
+        or _without_arguments(partmap, title)
         or find_fragment(partmap, name)
-        or (_on_path(partmap, title, steps) if len(steps) > 1 else None)
+        or _on_path(partmap, title)
         or (by_title(lambda own: title in re.split(r"[\s,=\[(]", own)) if title[0] == "-" else None)
-        # Part of an option's name is another option.
-        or (None if title[0] == "-" else _by_words(by_title, wanted))
+        # Part of an option's name is another option, and part of a route another route.
+        or (None if _OPTION_OR_ROUTE.match(title) else _by_words(by_title, wanted))
+    )
+
+
+def _without_arguments(partmap: PartMap, title: str) -> Section | None:
+    """A name as it is used: `put(K, V)`, `keyfind/3`, `--exec <cmd>`, `--jobs=4`."""
+    used = _USED.fullmatch(title)
+    if not used or (name := used[1] or used[2]) == title:
+        return None
+    named = (h for h in partmap.headings if any(name == own or _qualifies(name, own) for own in h.part.names))
+    return _among(partmap, sorted(named, key=lambda heading: name not in heading.part.names)) or _first(
+        _short_entries(partmap, {name})
     )
 
 
@@ -88,7 +99,7 @@ def _short_entries(partmap: PartMap, spellings: set[str]) -> Iterator[Section]:
             continue
         if block.kind == "table" and at > block.start + block.opening.count("\n"):
             cell = first_cell(line)
-            if not spellings.isdisjoint((cell, *re.split(r"[,(=]\s*", cell))):
+            if not spellings.isdisjoint((cell, *re.split(r"\s*[,(=|]\s*| / ", cell))):
                 yield Section(at, at + 1)
         elif block.kind == "text" and (item := _NAMED_ITEM.match(line)):
             names = re.split(r"[,(=:]\s*", plain_title(item[2].lstrip("[")))
@@ -110,6 +121,8 @@ def find_fragment(partmap: PartMap, fragment: str) -> Section | None:
         return found
     for spelling in (fragment, name, f"user-content-{name}"):
         if part := next((part for part in partmap.parts if spelling in part.anchors), None):
+            if heading := next((heading for heading in partmap.headings if heading.part is part), None):
+                return _described(partmap, heading)
             return Section(part.start - 1, min(part.end, len(partmap.lines)))
         if spelling in partmap.anchors:
             return _from_line(partmap, partmap.anchors[spelling] - 1)
@@ -132,9 +145,10 @@ def find_fragment(partmap: PartMap, fragment: str) -> Section | None:
 def _by_name(partmap: PartMap, name: str) -> Section | None:
     """A file has no ids, so its functions, operations and slides are linked by what they are called."""
     named = [heading for heading in partmap.headings if heading.part.shown_as]
-    return _among(heading for heading in named if name in heading.part.names) or _among(
+    found = [heading for heading in named if name in heading.part.names] or [
         heading for heading in named if fold(name) and fold(name) in map(fold, heading.part.names)
-    )
+    ]
+    return _among(partmap, found)
 
 
 def _by_slug(partmap: PartMap, name: str) -> Section | None:
@@ -148,7 +162,7 @@ def _by_slug(partmap: PartMap, name: str) -> Section | None:
     if not found and (repeat := re.fullmatch(r"(.+)[-_](\d{1,4})", name)):
         found = [heading for own, heading in slugs if own == fold(repeat[1]).replace(" ", "")]
         found = found[int(repeat[2]) :]
-    return Section(found[0].start, found[0].end) if found else None
+    return _described(partmap, found[0]) if found else None
 
 
 def _first(sections: Iterable[Section]) -> Section | None:
@@ -159,23 +173,54 @@ def _first(sections: Iterable[Section]) -> Section | None:
     return first._replace(namesakes=tuple(s for s in found if not first.start <= s.start < first.end))
 
 
-def _among(headings: Iterable[Heading]) -> Section | None:
-    """An option or function comes before a value or parameter of another that has the same name."""
-    ordered = sorted(headings, key=lambda heading: sum(outer.is_entry for outer in heading.lineage[:-1]))
-    return _first(Section(heading.start, heading.end) for heading in ordered)
+def _among(partmap: PartMap, headings: Iterable[Heading]) -> Section | None:
+    """An option or function comes before a parameter of that name, and before a mere listing of itself."""
+
+    def order(heading: Heading) -> tuple[int, bool]:
+        return sum(outer.is_entry for outer in heading.lineage[:-1]), _is_brief(partmap, heading)
+
+    return _first(_described(partmap, heading) for heading in sorted(headings, key=order))
 
 
-def _on_path(partmap: PartMap, title: str, steps: list[str]) -> Section | None:
-    found = [heading for heading in partmap.headings if _lies_on(heading, steps)]
-    last = re.split(r"[>›]| / ", title)[-1].strip()
-    return _among([heading for heading in found if last in heading.part.names] or found)
-
-
-def _lies_on(heading: Heading, steps: list[str]) -> bool:
-    if steps[-1] not in fold(heading.part.title):
+def _is_brief(partmap: PartMap, heading: Heading) -> bool:
+    if not heading.is_entry:
         return False
+    lines = partmap.lines[heading.start : heading.end]
+    return heading.body >= heading.end or (bool(_NAMED_ITEM.match(lines[0])) and all(lines))
+
+
+def _described(partmap: PartMap, heading: Heading) -> Section:
+    """Of two signatures in a row, the first shares the text under the second."""
+    last = heading
+    while not last.is_entry and last.part.names[1:] and partmap.next_text(last.body) >= last.end:
+        following = partmap.heading_over(last.end)
+        if not (following and following.start == last.end and following.part.level == last.part.level):
+            break
+        last = following
+    return Section(heading.start, last.end)
+
+
+def _on_path(partmap: PartMap, title: str) -> Section | None:
+    *outer, last = _STEP.split(title)
+    if not (outer and last):
+        return None
+    steps = [fold(step) for step in (*outer, last)]
+    # `exec > timeout` is not that of `execFile`: a step is part of a title only if it is no part's name.
+    holders = [h for h in partmap.headings if outer[-1] in h.part.names] or [
+        h for h in partmap.headings if steps[-2] in fold(h.part.title)
+    ]
+    held = {line for h in holders if _lies_under(h, steps[:-2]) for line in range(h.body, h.end)}
+    inside = [heading for heading in partmap.headings if heading.start in held]
+    return (
+        _among(partmap, (heading for heading in inside if last in heading.part.names))
+        or _first(row for row in _short_entries(partmap, {last}) if row.start in held)
+        or _among(partmap, (heading for heading in inside if steps[-1] in fold(heading.part.title)))
+    )
+
+
+def _lies_under(heading: Heading, steps: list[str]) -> bool:
     above = iter(fold(outer.part.title) for outer in heading.lineage[:-1])
-    return all(any(step in title for title in above) for step in steps[:-1])
+    return all(any(step in title for title in above) for step in steps)
 
 
 def _from_line(partmap: PartMap, line: int) -> Section | None:
@@ -184,7 +229,7 @@ def _from_line(partmap: PartMap, line: int) -> Section | None:
     line = min(partmap.next_text(line), len(partmap.lines) - 1)
     heading = partmap.heading_over(line)
     if heading and (line < heading.body or heading.start == line):
-        return Section(heading.start, heading.end)
+        return _described(partmap, heading)
     if heading and heading.part.kind != "heading":
         return Section(line, heading.end)
     later = (h.start for h in partmap.headings if h.start > line and h.part.kind == "heading")

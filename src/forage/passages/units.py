@@ -16,6 +16,9 @@ _PIECE_OF_CODE = 1000
 # An option's last sentence often limits its first, so an entry of this size is never cut.
 WHOLE_ENTRY = 1000
 _ITEM = re.compile(r"[ \t>]*(?:[-*+]|\d+[.)]) ")
+_LINK = re.compile(r"\[[^^\d].*\]: \S+\s*$")
+# A paragraph that only captions the next, such as "**History**".
+_CAPTION = re.compile(r"\s*\*\*[^*]{1,40}\*\*:?\s*$")
 _BREAKS = (". ", "。", "; ", ", ", ",", " ")
 
 
@@ -52,7 +55,7 @@ def units_of(partmap: PartMap, start: int, end: int, limit: int) -> list[Unit]:
     previous: Block | None = None
     for block in partmap.blocks:
         first, last = max(block.start, start, units[-1].end if units else 0), min(block.end, end)
-        if first >= last or block.kind == "page":
+        if first >= last or block.kind == "page" or _defines_links(partmap, block):
             continue
         pieces = _whole_entry(partmap, first, end, limit) or [
             piece
@@ -63,12 +66,18 @@ def units_of(partmap: PartMap, start: int, end: int, limit: int) -> list[Unit]:
             continue
         while units and _joins(partmap, units[-1], previous, pieces[0], block, limit):
             before = units.pop()
-            if not partmap.is_head(before.end - 1):
+            if not _only_names(partmap, before.end - 1):
                 pieces[0].lead = before.end
             pieces[0].start, previous = before.start, None
         units += pieces
         previous = block
     return units
+
+
+def _defines_links(partmap: PartMap, block: Block) -> bool:
+    """Markdown's table of link targets repeats the page's terms, and says nothing of them."""
+    lines = range(block.start, block.end)
+    return block.kind == "text" and len(lines) > 2 and all(_LINK.match(partmap.lines[at]) for at in lines)
 
 
 def _whole_entry(partmap: PartMap, line: int, end: int, limit: int) -> list[Unit]:
@@ -100,11 +109,19 @@ def _stretches(partmap: PartMap, block: Block, start: int, end: int) -> Iterator
             yield first, last
 
 
+def _only_names(partmap: PartMap, line: int) -> bool:
+    block = partmap.block_at(line)
+    is_caption = (
+        block and block.kind == "text" and block.start == line and _CAPTION.match(partmap.lines[line])
+    )
+    return bool(is_caption) or partmap.is_head(line)
+
+
 def _joins(partmap: PartMap, unit: Unit, own: Block | None, piece: Unit, block: Block, limit: int) -> bool:
     """Whether `unit` only leads into `piece`: as its head, or as the sentence that introduces its code."""
     if unit.columns or piece.columns or partmap.next_text(unit.end) != piece.start:
         return False
-    if partmap.is_head(unit.end - 1):
+    if _only_names(partmap, unit.end - 1):
         # A title does not speak for the first of its entries more than for the others.
         leads = unit.heading is piece.heading
     else:

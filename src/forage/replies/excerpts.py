@@ -1,6 +1,6 @@
 """Passages and matches, each under a label that says where it stands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from forage.core import one_line
 from forage.markdown.spans import first_cell
@@ -30,7 +30,22 @@ class Excerpts:
         )
 
     def text(self, runs: list[Unit]) -> str:
-        return "\n\n".join(map(self.show, runs, [None, *runs]))
+        joined: list[Unit] = []
+        for run in runs:
+            if joined and self._is_next_entry(joined[-1], run):
+                joined[-1] = replace(joined[-1], end=run.end)
+            else:
+                joined.append(run)
+        return "\n\n".join(map(self.show, joined, [None, *joined]))
+
+    def _is_next_entry(self, last: Unit, run: Unit) -> bool:
+        """Entries in a row share a label, since each opens with its own name."""
+        one, other = last.heading, run.heading
+        if not (one and other and one.is_entry and other.is_entry) or last.columns or run.columns:
+            return False
+        opens = (one.start, other.start) == (last.start, run.start) and one.start < one.body
+        same_place = self.partmap.place_of(last.start) == self.partmap.place_of(run.start)
+        return opens and same_place and one.parent is other.parent and last.end == run.start
 
     def show(self, run: Unit, previous: Unit | None = None) -> str:
         """After a run of the same entry, the label is enough to name it."""
@@ -49,7 +64,7 @@ class Excerpts:
 
     def mentions(self, units: list[Unit]) -> str:
         """Where the matches stand that were not worth showing."""
-        titles = (one_line(unit.heading.title, 40) if unit.heading else "" for unit in units)
+        titles = map(_mentioned, units)
         places = (
             f"{self.first_line + u.start} {title}".strip() for u, title in zip(units, titles, strict=True)
         )
@@ -82,6 +97,16 @@ class Excerpts:
     def _label_cost(self, run: Unit) -> int:
         # A run may grow to a later line, whose number is longer.
         return len(self._label(run)) + len(str(self.first_line + len(self.partmap.lines))) + 5
+
+
+def _mentioned(unit: Unit) -> str:
+    """A parameter or an "Examples" is told from its namesakes by the function that it belongs to."""
+    if not (own := unit.heading):
+        return ""
+    owners = (o.part for o in own.lineage[-2::-1] if o.part.names[1:] or (o.is_entry and o.parent is None))
+    owner = next(owners, None) if " " not in own.title else None
+    name = owner.names[owner.kind == "heading"] if owner and owner.names else ""
+    return " > ".join(one_line(title, 40) for title in (name, own.title) if title)
 
 
 def focus_view(

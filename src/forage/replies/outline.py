@@ -20,7 +20,7 @@ _SHARED_ROW = 200
 def outline(sheet: Sheet, start: int, end: int, room: int) -> str:
     """The named parts of lines `start` to `end`, as many as fit in `room`; empty when there are none."""
     partmap = sheet.partmap
-    headings = [heading for heading in partmap.headings if start <= heading.start < end and heading.title]
+    headings = _listed(partmap, start, end)
     if len(headings) < 2:
         headings = _signposts(partmap, start, end) or headings
     advice = "; read one with `section` or `line`" if sheet.snapshot.id else ""
@@ -48,7 +48,7 @@ def full_outline(sheet: Sheet, start: int, budget: int) -> str:
     """Every heading and entry from line `start` on, continued in further replies if need be."""
     total = len(sheet.partmap.lines)
     frame = sheet.frame(budget, sheet.onward("Next", line=sheet.number(total)))
-    headings = [heading for heading in sheet.partmap.headings if heading.start >= start and heading.title]
+    headings = _listed(sheet.partmap, start, total)
     shown: list[str] = []
     room, onward = frame.room, ""
     for line, row in _rows(sheet, headings):
@@ -57,6 +57,12 @@ def full_outline(sheet: Sheet, start: int, budget: int) -> str:
             break
         shown.append(row[: frame.room])
     return frame.around("\n".join(shown), "Outline (line, heading, size); read one with `section`.", onward)
+
+
+def _listed(partmap: PartMap, start: int, end: int) -> list[Heading]:
+    """A short entry without a name is a row of a summary, which only repeats a part further on."""
+    titled = (heading for heading in partmap.headings if start <= heading.start < end and heading.title)
+    return [h for h in titled if h.part.names or not (h.is_entry and _is_small(partmap, h))]
 
 
 def _rows(sheet: Sheet, headings: list[Heading]) -> Iterator[tuple[int, str]]:
@@ -96,7 +102,9 @@ def _mark(heading: Heading) -> str:
 
 
 def _is_small(partmap: PartMap, heading: Heading) -> bool:
-    return heading.part.kind != "heading" and partmap.size(heading.start, heading.end) < _SMALLEST_ENTRY
+    """Its "Examples" is not listed without a small entry, or it would seem to be another's."""
+    holder = next((outer for outer in heading.lineage[::-1] if outer.part.kind != "heading"), None)
+    return holder is not None and partmap.size(holder.start, holder.end) < _SMALLEST_ENTRY
 
 
 def _signposts(partmap: PartMap, start: int, end: int) -> list[Heading]:

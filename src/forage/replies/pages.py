@@ -1,5 +1,6 @@
 """What a model sees of one snapshot."""
 
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ _LONGEST_OUTLINE = 2500
 _OPENING_WITHOUT_MATCH = 3000
 _LONGEST_PATH = 140
 _MAX_NAMESAKES = 6
+_SOURCE_LINES = re.compile(r" L\d+(?:-\d+)?$")
 
 
 @dataclass(frozen=True)
@@ -127,10 +129,12 @@ def _scope(sheet: Sheet, view: View) -> tuple[Sheet, Section | None]:
 def _with_path(sheet: Sheet, line: int, section: Section) -> Sheet:
     """An entry's name alone may mean little: `-n` is an option of many commands on one page."""
     entry = sheet.partmap.entry_over(line)
-    if not (line and (entry or section.namesakes)):
+    # The title of a function in a source file holds its lines there, which its text does not show.
+    in_source = bool(entry and _SOURCE_LINES.search(entry.title))
+    if not ((line or (in_source and sheet.section)) and (entry or section.namesakes)):
         return sheet
     own = entry or sheet.partmap.heading_over(line)
-    named = own and (own.start == line < own.body or sheet.partmap.parted_from(line) is own)
+    named = own and not in_source and (own.start == line < own.body or sheet.partmap.parted_from(line) is own)
     path = path_of(sheet.partmap, own.parent if own and named else own, _LONGEST_PATH)
     return replace(sheet, bearings=(f"[in {path}]", *sheet.bearings)) if path else sheet
 

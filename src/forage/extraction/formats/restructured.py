@@ -31,9 +31,11 @@ def convert(body: Body) -> Document:
 def _parts(lines: list[str]) -> Iterator[Part]:
     styles: list[tuple[str, bool]] = []
     labels: list[str] = []
+    target: int | None = None  # The line of a directive that names the coming title.
     at = 0
     while at < len(lines) - 2:
         line, following = lines[at], at + 1
+        target = target if labels else None
         if label := re.fullmatch(r"\.\. _([^:]+):\s*", line):
             labels.append(re.sub(r"[\W_]+", "-", label[1].lower()))
         elif not line.strip():
@@ -43,15 +45,21 @@ def _parts(lines: list[str]) -> Iterator[Part]:
             style, following = (lines[at + size - 1][0], size == 3), at + size
             styles += [style] * (style not in styles)
             title = re.sub(r":[\w:]+:`[!~]?|`|\*\*", "", lines[following - 2])
-            yield heading(at, following, styles.index(style) + 1, title, anchors=labels)
+            part = heading(at, following, styles.index(style) + 1, title, anchors=labels)
+            yield part if target is None else part._replace(start=target + 1)
             labels = []
         elif re.match(_DESCRIBES, line):
             while re.match(_DESCRIBES, lines[following]):
                 following += 1
             end = indented_end(lines, following, indentation(line))
             names = tuple(name for term in lines[at:following] for name in _names(term.partition("::")[2]))
-            yield Part("entry", at + 1, following + 1, end, names, tuple(labels))
-            labels = []
+            ahead = following + (not lines[following].strip())
+            # With no text, before a title, it only makes that title a target.
+            if end <= following and ahead < len(lines) - 2 and lines[ahead] and _title_lines(lines, ahead):
+                labels, target = [*labels, *names], at
+            else:
+                yield Part("entry", at + 1, following + 1, end, names, tuple(labels))
+                labels = []
         else:
             labels = []
             is_directive = line.lstrip().startswith(".. ")
