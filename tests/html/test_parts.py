@@ -10,6 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import forage
+from forage.extraction.html.documents import to_document
+from forage.extraction.html.page import read_page
+from forage.extraction.html.selection.choosing import Selection
 from forage.markdown.names import Term, entry_names, heading_names, names_of
 from tests.html.maps import faults, words
 from tests.support.pages import URL, page_with
@@ -225,3 +228,13 @@ def test_the_entries_of_real_manuals(page, shared):
             part = next(part for part in document.parts if entry["name"] in part.names)
             assert words(entry["sentence"])[:15] in words(text_of(document, part)), entry["name"]
             assert not entry["anchor"] or entry["anchor"] in part.anchors
+
+
+def test_a_reference_page_loses_no_entry_that_was_not_chosen():
+    entry = '<dt id="OPT_{0}"><a href="#OPT_{0}">OPT_{0}</a></dt><dd>Sets the limit number {0}.</dd>'
+    entries = "".join(map(entry.format, range(12)))
+    page = read_page(f"<html><h1>Options</h1><p>NAME</p><dl>{entries}</dl><p>Imprint</p>", URL, None)
+    chosen = [index == 0 or 2 <= index < 12 for index in range(len(page.chrome))]
+    markdown = to_document(page, Selection(chosen, [])).markdown
+    assert all(f"OPT_{n}**\n\n  Sets the limit number {n}." in markdown for n in range(12))
+    assert "NAME" in markdown and "Imprint" not in markdown

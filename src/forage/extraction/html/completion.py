@@ -1,7 +1,7 @@
 """What a choice of main content must not lose, however it scored: the names and lists of a manual."""
 
 import re
-from itertools import accumulate, compress
+from itertools import accumulate, compress, islice
 
 from forage.core.routes import is_route
 from forage.extraction.html import blocks as b
@@ -11,12 +11,15 @@ from forage.extraction.html.diagrams import TAG as DIAGRAM
 from forage.extraction.html.page import Page
 
 _FEWEST_TERMS = 4
+_NAME = re.compile(r"--?\w|[a-zA-Z]+_\w+$|[\w.]+ ?\(\)$")
+_FARTHEST_TITLE = 6
 _THIN = 2000
 _UNCLOSED = 8
 _MENU = re.compile(r"nav|menu|side|foot|head|widget|related|social|share|breadcrumb", re.I)
 _FARTHEST_MENU = 8
 _MANY_LINKS = 10
 _LONGEST_CONTROL = 12
+_SHORTEST_DESCRIPTION = 20
 
 
 def completed(page: Page, chosen: list[bool], *, is_thread: bool) -> list[bool]:
@@ -110,9 +113,16 @@ def _is_reference(layout: Layout, keep: list[bool]) -> bool:
     blocks = layout.blocks
     if any(block.box.hints & hints.SIGNATURE for block in compress(blocks, keep)):
         return True
-    terms = [blocks[box.start] for box in layout.definitions if box.tag == "dt" and box.end > box.start]
-    named = [term for term in terms if term.text[0] == "-" or (term.styles and term.styles[0][0] & b.CODE)]
-    return sum(keep[term.box.start] for term in named if term.box.start < len(keep)) >= _FEWEST_TERMS
+    named = (
+        block
+        for block in compress(blocks, keep)
+        if (block.level or block.box.tag == "dt") and _is_name(block)
+    )
+    return next(islice(named, _FEWEST_TERMS - 1, None), None) is not None
+
+
+def _is_name(title: Block) -> bool:
+    return bool(_NAME.match(title.text) or (not title.level and title.styles and title.styles[0][0] & b.CODE))
 
 
 def _content(layout: Layout, keep: list[bool]) -> Box:
@@ -134,11 +144,20 @@ def _keep_reference(page: Page, keep: list[bool]) -> None:
     firm = [
         index
         for index in inside
-        if keep[index] or (blocks[index].box.hints & hints.SIGNATURE and not page.chrome[index])
+        if keep[index] or (_is_never_clutter(blocks[index]) and not page.chrome[index])
     ]
-    for index in range(firm[0], firm[-1] + 1):
+    above = range(max(0, firm[0] - _FARTHEST_TITLE), firm[0])
+    first = next((index for index in above if keep[index] and blocks[index].level == 1), firm[0])
+    for index in range(first, firm[-1] + 1):
         if not keep[index] and not page.chrome[index] and not _is_control(blocks[index]):
             keep[index] = True
+
+
+def _is_never_clutter(block: Block) -> bool:
+    is_description = block.kind == Kind.TABLE or block.box.tag == "dd"
+    if is_description:
+        return 2 * block.linked < len(block.text) and len(block.text) > _SHORTEST_DESCRIPTION
+    return bool(block.box.hints & hints.SIGNATURE)
 
 
 def _is_control(block: Block) -> bool:
@@ -151,6 +170,8 @@ def _is_control(block: Block) -> bool:
 
 def _leads_within(block: Block) -> bool:
     target = block.styles[0][1]
+    if target[1:] == block.box.element.attr("id"):
+        return False  # Its own permalink.
     return target[:1] == "#" and not is_route(target[1:]) and block.linked >= 0.7 * len(block.text)
 
 
