@@ -3,6 +3,9 @@
 import re
 
 import forage
+from forage.extraction.html.documents import to_document
+from forage.extraction.html.page import read_page
+from forage.extraction.html.selection.choosing import Selection
 from tests.support.pages import AFTER, BEFORE, URL, markdown_of, page_with
 
 
@@ -50,3 +53,11 @@ def test_the_whole_page_has_the_whole_menu():
 
 def test_a_page_that_is_only_a_menu_keeps_all_of_it():
     assert forage.extract(f"<html>{MENU}", url=URL).markdown.count("[Item") == 40
+
+
+def test_an_index_loses_no_row_that_was_not_chosen():
+    rows = "".join(f'<li><a href="page{n}.html">The term {n}</a></li>' for n in range(60))
+    side = '<div class="sidebar"><ul><li><a href="/about">About</a></li></ul></div>'
+    page = read_page(f"<html><h1>Index</h1><ul>{rows}</ul>{side}", URL, None)
+    markdown = to_document(page, Selection([index < 9 for index in range(62)], [])).markdown
+    assert markdown.count("[The term") == 60 and "About" not in markdown

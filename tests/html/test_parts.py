@@ -238,3 +238,23 @@ def test_a_reference_page_loses_no_entry_that_was_not_chosen():
     markdown = to_document(page, Selection(chosen, [])).markdown
     assert all(f"OPT_{n}**\n\n  Sets the limit number {n}." in markdown for n in range(12))
     assert "NAME" in markdown and "Imprint" not in markdown
+
+
+def test_a_member_with_no_description_does_not_share_the_next_ones():
+    rows = "".join(f'<tr><td align="right">int<td>{name} ()' for name in ("adjoint", "info"))
+    document = read(f"<table><tr><td colspan=2><h2>Members</h2>{rows}<tr><td><td>Reports success.</table>")
+    assert text_of(document, named(document, "adjoint")) == "- `int adjoint ()`"
+    assert text_of(document, named(document, "info")) == "- `int info ()`\n\n  Reports success."
+
+
+def test_negative_numbers_in_a_listing_are_no_options():
+    document = read("<pre>Result:\n -1   6  0\n -2   5  1\n -0.5   2  1</pre>")
+    assert [part.kind for part in document.parts] == ["heading", "code"]
+
+
+def test_a_manuals_title_in_a_plain_box_is_its_heading():
+    member = '<div class="memproto">int size ()</div><p>Counts the jobs that wait in the queue.</p>' * 20
+    page = f'<html><title>Jobs: Queue Reference</title><div class="title">Queue Reference</div>{member}'
+    page = read_page(page, URL, None)
+    chosen = [index > 0 for index in range(len(page.chrome))]
+    assert to_document(page, Selection(chosen, [])).markdown.startswith("# Queue Reference\n")

@@ -13,7 +13,8 @@ from forage.extraction.html.page import Page
 _FEWEST_TERMS = 4
 _NAME = re.compile(r"--?\w|[a-zA-Z]+_\w+$|[\w.]+ ?\(\)$")
 _FARTHEST_TITLE = 6
-_THIN = 2000
+_THIN, _INTRODUCTION = 2000, 1000
+_ROWS = ("li", "dt")
 _UNCLOSED = 8
 _MENU = re.compile(r"nav|menu|side|foot|head|widget|related|social|share|breadcrumb", re.I)
 _FARTHEST_MENU = 8
@@ -27,6 +28,8 @@ def completed(page: Page, chosen: list[bool], *, is_thread: bool) -> list[bool]:
     if True in keep and not is_thread and not all(keep):
         if _is_reference(layout, keep):
             _keep_reference(page, keep)
+            _find_title(page, keep)
+        _keep_index(page, keep)
         if _is_thin(layout, keep):
             _keep_link_lists(page, keep)
         _keep_terms(layout, keep)
@@ -93,6 +96,22 @@ def _leads_away(block: Block) -> bool:
     return 2 * block.linked > len(block.text) and bool(block.styles) and not _leads_within(block)
 
 
+def _keep_index(page: Page, keep: list[bool]) -> None:
+    """Where rows of links are most of a page and stand in no menu, they are what it is for."""
+    blocks = page.layout.blocks
+    prose = (block for block in compress(blocks, keep) if block.box.tag not in _ROWS)
+    if any(size > _INTRODUCTION for size in accumulate(len(block.text) - block.linked for block in prose)):
+        return
+    if sum(block.box.tag in _ROWS for block in blocks) < _MANY_LINKS:
+        return
+    own = [at for at, block in enumerate(blocks) if not (page.chrome[at] or _is_in_menu(block.box))]
+    rows = [at for at in own if blocks[at].linked and blocks[at].box.tag in _ROWS]
+    in_rows, in_all = (sum(len(blocks[at].text) for at in group) for group in (rows, own))
+    if len(rows) >= _MANY_LINKS and 3 * in_rows > 2 * in_all:
+        for at in own:
+            keep[at] = keep[at] or rows[0] <= at <= rows[-1] or blocks[at].box.tag in _ROWS
+
+
 def _keep_link_lists(page: Page, keep: list[bool]) -> None:
     """A landing page's few words introduce its lists, which stand in the same flow of text."""
     blocks = page.layout.blocks
@@ -105,7 +124,11 @@ def _keep_link_lists(page: Page, keep: list[bool]) -> None:
             if wrapper in flows:
                 break
             outer = wrapper
-        if outer.parent in flows and any(map(_leads_away, blocks[box.start : box.end])):
+        if (
+            outer.parent in flows
+            and not _is_in_menu(box)
+            and any(map(_leads_away, blocks[box.start : box.end]))
+        ):
             keep[outer.start : box.end] = [True] * (box.end - outer.start)
 
 
@@ -151,6 +174,19 @@ def _keep_reference(page: Page, keep: list[bool]) -> None:
     for index in range(first, firm[-1] + 1):
         if not keep[index] and not page.chrome[index] and not _is_control(blocks[index]):
             keep[index] = True
+
+
+def _find_title(page: Page, keep: list[bool]) -> None:
+    """Some manuals set their title in a plain box, which is known by repeating the page's `title`."""
+    blocks, title = page.layout.blocks, page.metadata.title
+    first = keep.index(True)
+    if any(block.level == 1 for block in blocks[: first + _FARTHEST_TITLE]):
+        return
+    for index in range(max(0, first - _FARTHEST_TITLE), first + 1):
+        block = blocks[index]
+        if block.kind == Kind.TEXT and "title" in block.box.names and title.endswith(block.text):
+            block.kind, block.level, keep[index] = Kind.HEADING, 1, True
+            return
 
 
 def _is_never_clutter(block: Block) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from forage.extraction.html import blocks as b
 from forage.extraction.html.blocks import Block, Box, Kind, Layout
 from forage.extraction.html.terms import is_index_line, is_signature, terms_in
-from forage.markdown.names import entry_names
+from forage.markdown.names import entry_names, heading_names
 
 _LEAD = re.compile(r"(--?\w[\w-]*|[$@*]{0,2}[^\W\d][\w.$\[\]-]*)(?:\(\))?(?:[= ]\S+)?:?")
 _AFTER_LEAD = re.compile(r"\??(?: ?[:{]| [-–—<(\[]|, --?\w|$)")
@@ -29,9 +29,9 @@ class Entry(NamedTuple):
     """Where the term is only the first words of its block, those words."""
 
 
-def find_entries(layout: Layout, signatures: list[int], led: list[int]) -> list[Entry]:
-    """Outer ones first. `signatures` index the blocks that are one, `led` those that open in code or bold."""
-    entries = list(_definitions(layout))
+def find_entries(layout: Layout, signatures: list[int], headings: list[int], led: list[int]) -> list[Entry]:
+    """Outer ones first. The lists index blocks; those in `led` open in code or bold."""
+    entries = [*_definitions(layout), *_functions(layout.blocks, headings)]
     terms = {index for entry in entries for index in range(entry.start, entry.body)}
     signatures = sorted({*signatures, *_fields(layout, led)})
     entries += _declarations(layout.blocks, [index for index in signatures if index not in terms])
@@ -40,6 +40,25 @@ def find_entries(layout: Layout, signatures: list[int], led: list[int]) -> list[
     taken = {entry.start for entry in entries}
     entries += _anchored(layout, [index for index in led if index not in taken])
     return sorted(entries, key=lambda entry: (entry.start, -entry.end))
+
+
+def _functions(blocks: list[Block], headings: list[int]) -> Iterator[Entry]:
+    """A box that opens with calls as headings, where sections would part them from their description."""
+    for start in headings:
+        first = blocks[start]
+        box = first.box.parent
+        if not box or box.start != start or box.tag not in ("article", "section") or not _is_call(first):
+            continue
+        body = start + 1
+        while body < box.end and blocks[body].level == first.level and _is_call(blocks[body]):
+            body += 1
+        inner = {block.level for block in blocks[body : box.end] if block.level}
+        if first.level not in inner and (body > start + 1 or min(inner, default=9) < first.level):
+            yield Entry(start, body, box.end, box)
+
+
+def _is_call(heading: Block) -> bool:
+    return "(" in heading.text and not is_signature(heading) and len(heading_names(heading.text)) > 1
 
 
 def _fields(layout: Layout, led: list[int]) -> Iterator[int]:
@@ -58,6 +77,9 @@ def _definitions(layout: Layout) -> Iterator[Entry]:
     for box in layout.definitions:
         run = runs.get(box.parent)
         if box.end == box.start:
+            # After a plain term an empty description only holds the anchors of its synonym.
+            if run and box.tag == "dd" and is_signature(layout.blocks[run.body - 1]):
+                yield runs.pop(box.parent)
             continue
         if box.tag == "dd":
             if run:

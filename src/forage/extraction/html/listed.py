@@ -51,7 +51,9 @@ def listed_entries(listing: Block, marks: dict[str, int]) -> list[Listed]:
     if listing.pieces[1] not in ("", "text", "console", "man") or source.count(" -") < _FEWEST_OPTIONS:
         return []
     options = list(_options(printable(source).split("\n")))
-    return options if len(options) >= _FEWEST_OPTIONS else []
+    # A column of negative numbers looks the same.
+    lettered = sum(option.terms[0].lstrip("-")[0].isalpha() for option in options)
+    return options if lettered >= _FEWEST_OPTIONS else []
 
 
 def _declarations(lines: list[str], marks: dict[str, int]) -> Iterator[Listed]:

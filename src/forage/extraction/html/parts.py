@@ -42,7 +42,7 @@ class _Mapper:
         ]
         parts = list(self._posts())
         terms: set[int] = set()
-        for entry in find_entries(self.layout, signatures, led):
+        for entry in find_entries(self.layout, signatures, list(out.levels), led):
             if part := self._entry(entry):
                 parts.append(part)
                 terms.update(range(entry.start, entry.body))
@@ -74,13 +74,6 @@ class _Mapper:
         anchors = self._claim(line, line)
         title = clean(block.text)
         names = heading_names(title, anchors)
-        box = block.box.parent
-        if len(names) > 1 and box and box.start == index and box.tag in ("article", "section"):
-            inner = [other.level for other in blocks[index + 1 : box.end] if other.level]
-            # A function's own box ends its section, though a subtitle in it outranks its name.
-            if inner and min(inner) < block.level and block.level not in inner:
-                last = out.lasts[bisect_left(out.printed, box.end) - 1]
-                return Part("entry", line, line + 1, last, names, anchors, level, title)
         return Part("heading", line, line + 1, line, names, anchors, level, title if len(names) > 1 else "")
 
     def _entry(self, entry: Entry) -> Part | None:
@@ -116,9 +109,9 @@ class _Mapper:
             yield Part("entry", fence + start, fence + body, fence + end, names, anchors, 0, shown_as)
 
     def _is_pointer(self, term: Block, line: int) -> bool:
-        """Whether a term links to its namesake further on, as in a summary, and so must not answer for it."""
-        if is_signature(term) and term.linked < len(term.text):
-            return False
+        """Whether a term only points to its namesake, as in a summary, and so must not answer for it."""
+        if is_signature(term) and (term.linked < len(term.text) or term.styles[0][1][:1] != "#"):
+            return term.linked >= len(term.text)
         landing = self.landings.get(unquote(term.styles[0][1].partition("#")[2])) if term.styles else None
         return landing is not None and landing.line != line
 
