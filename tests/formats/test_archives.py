@@ -110,3 +110,8 @@ def test_a_zip_made_on_macos_keeps_its_names_links_and_top_folder():
     assert "2 files" in read(data).markdown and "`p/latest` a link to café.txt" in read(data).markdown
     assert read(data, "a.zip#café.txt#L1").markdown == "Hot."
     assert "a link to" in failure(data, "a.zip#latest").message
+
+
+def test_an_app_s_empty_page_is_read_as_its_source():
+    shell = "<!doctype html><html><body><div id=root></div><script src=a.js></script></body></html>"
+    assert read(zipped({"index.html": shell}), "a.zip#index.html").markdown == shell

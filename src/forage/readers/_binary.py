@@ -1,5 +1,6 @@
 """Reading what was downloaded, wherever it was found, as the format that its content has."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from urllib.parse import unquote
@@ -14,16 +15,33 @@ from forage.readers._text import convert
 from forage.readers.image import is_image, read_image
 from forage.readers.pdf import read_pdf
 
+_SCRIPT = r"|\.(?:php|as[hp]x?|jsp|cgi|do|\d+)"
+
 
 def size_limit(url: str, headers: Mapping[str, str], head: bytes) -> int:
     """For `max_bytes`. What no format reads is refused now, rather than after 10 MiB of it."""
     if is_image(head):
         return TEXT_LIMIT
-    return formats.size_limit(Body(head, url, headers.get("content-type", "")))
+    name = _saved_as(url, headers.get("content-disposition", ""))
+    return formats.size_limit(Body(head, url, headers.get("content-type", ""), name))
 
 
-async def read_content(data: bytes, content_type: str, target: Target, ctx: Context) -> Reading:
-    body = Body(data, target.url, content_type, mode=target.mode, template=target.template)
+def _saved_as(url: str, disposition: str) -> str:
+    """A download's name, where its address, such as `/export?id=3`, does not tell its format."""
+    if not disposition.lower().startswith("attachment") or not re.fullmatch(_SCRIPT, Body(b"", url).suffix):
+        return ""
+    from email.message import Message
+
+    header = Message()
+    header["content-disposition"] = one_line(disposition, 1000)
+    return one_line(header.get_filename(""))
+
+
+async def read_content(
+    data: bytes, content_type: str, target: Target, ctx: Context, disposition: str = ""
+) -> Reading:
+    name = _saved_as(target.url, disposition)
+    body = Body(data, target.url, content_type, name, mode=target.mode, template=target.template)
     return await read_body(body, target, ctx)
 
 

@@ -35,13 +35,19 @@ def convert(body: Body) -> Document:
     if body.mode == "raw":
         check_not_a_wall(body)
         return verbatim_document(body.decoded(body.data, is_page=True), body.mode)
-    return html.convert(
-        body.data,
-        url=body.url or None,
-        content_type=body.content_type or None,
-        mode="full" if body.mode == "full" else "main",
-        template=body.template,
-    )
+    try:
+        return html.convert(
+            body.data,
+            url=body.url or None,
+            content_type=body.content_type or None,
+            mode="full" if body.mode == "full" else "main",
+            template=body.template,
+        )
+    except ForageError as error:
+        # In an archive, a shell or a login form is a project's own file, and no site's refusal.
+        if error.kind != "blocked" or body.url or not body.depth:
+            raise
+        return verbatim_document(body.decoded(body.data, is_page=True), body.mode)
 
 
 def check_not_a_wall(body: Body) -> None:
