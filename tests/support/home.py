@@ -22,7 +22,8 @@ def isolate(monkeypatch, home):
         if name != "FORAGE_LIVE" and (name in declared or _INHERITED.fullmatch(name)):
             monkeypatch.delenv(name)
     home.mkdir()
-    monkeypatch.setenv("HOME", str(home))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("FORAGE_CONFIG", str(home / "config.toml"))
     monkeypatch.setenv("FORAGE_DEBUG", "1")
 
