@@ -42,6 +42,7 @@ FROM_GLEAN = {
     "fetch.max_chars": 50_000,
     "fetch.remote_readers": [],
     "network.deny_domains": ["ads.example"],
+    "readers.pdf.max_pages": 100,
     "readers.youtube.languages": ["de", "en"],
     "readers.youtube.extra_args": ["--cookies", "a,b.txt"],
     "tools.names.web_search": "glean_search",

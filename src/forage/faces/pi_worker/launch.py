@@ -19,8 +19,8 @@ def main() -> None:
     from forage.faces.tuning import tune_process
 
     word_for_pi()
-    tune_process()
     try:
+        tune_process()
         from forage.faces.pi_worker.methods import serve
     except ModuleNotFoundError as error:
         sys.exit(
