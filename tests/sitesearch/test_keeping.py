@@ -124,6 +124,7 @@ async def test_retry_after_is_waited_for_or_ends_the_run(keep, docs, web):
 TRAPS = {
     "calendar": ("cal/2024/01/", lambda n: [f"/t/cal/{2024 + n}/{month:02}/" for month in range(1, 13)]),
     "query": ("list?page=0", lambda n: [f"?page={n}", f"?page={n}&sort=a", f"?session={n}x"]),
+    "session": ("a;jsessionid=0", lambda n: [f"/t/{name};jsessionid={chr(97 + n % 26)}{n}" for name in "ab"]),
     "folders": ("deep/", lambda n: ["deep/"]),
     "chain": ("page/0", lambda n: [f"/t/page/{n}"]),
 }
@@ -224,3 +225,33 @@ def test_a_local_folder_keeps_its_languages(forage):
         Path("docs", language, "a.md").write_text(f"# Lamp\n\nThe lantern, in {language}.")
     assert ": 2 pages" in forage("site", "add", "docs").out
     assert "in fr" not in forage("search", "lantern", "--site", "docs/en").out
+
+
+WALL = "<title>Just a moment...</title><div id='challenge-running'>Checking your browser.</div>"
+
+
+@pytest.mark.parametrize("status", [200, 403, 503])
+async def test_a_bot_wall_ends_the_run_and_leaves_the_pages_for_the_next(keep, docs, web, status):
+    site = docs.manual(others=30)
+    for number in range(30):
+        web.reply(f"/docs/note{number}.html", WALL, status=status)
+    kept = await keep(site)
+    assert "bot wall" in kept.stopped and kept.site.unread == 30
+    assert len([path for path in docs.asked() if "note" in path]) < 16
+
+
+@pytest.mark.parametrize(
+    "instead",
+    [
+        WALL,
+        "<title>Sign in</title><form><input type=password></form>",
+        "<div id=root></div><script src=a.js>",
+    ],
+    ids=["wall", "login", "shell"],
+)
+async def test_a_refresh_keeps_the_copy_of_a_page_that_is_withheld(keep, call, docs, web, configure, instead):
+    configure({"fetch.render": "never"})
+    await keep(site := docs.manual())
+    web.reply("/docs/retries.html", instead)
+    kept = await site_keeping.refresh(call(), site)
+    assert (kept.site.pages, kept.changed) == (4, 0) and "retries.html" in " ".join(kept.notes)

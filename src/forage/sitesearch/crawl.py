@@ -11,11 +11,14 @@ from forage.config import sections
 from forage.core import ForageError, Reply
 from forage.core.http import TEXT_LIMIT
 from forage.core.urls import page_key
+from forage.extraction.formats.page import bot_wall
+from forage.extraction.html import is_bot_wall
 from forage.readers.page import forwards_to, was_sent_to_log_in
 from forage.runtime.call import Call
 from forage.sitesearch import origins, repositories
 from forage.sitesearch.digesting import Digest, Job
 from forage.sitesearch.guest import IN_FLIGHT, Elsewhere
+from forage.sitesearch.mirrors import Mirrors
 from forage.sitesearch.scope import Scope
 from forage.sitesearch.traps import Traps
 from forage.sitesearch.visiting import Visitor
@@ -41,6 +44,17 @@ def size_limit(headers: Mapping[str, str], head: bytes) -> int:
     ):
         raise ForageError("unsupported", "It is not a page.", "Fetch it by itself.")
     return TEXT_LIMIT
+
+
+class Walled(ForageError):
+    """A bot wall says nothing about the page behind it, and the next page will meet it too."""
+
+
+async def check_not_walled(call: Call, reply: Reply, digest: Digest | None = None) -> None:
+    """A reply is parsed for this only once its status or its `digest` shows that something is wrong."""
+    is_suspect = digest.failure if digest else reply.status not in (200, 404)
+    if is_suspect and await call.offload(is_bot_wall, reply.body):
+        raise Walled(*bot_wall(reply.service).args)
 
 
 def check_status(asked: str, reply: Reply) -> None:
@@ -90,6 +104,32 @@ class Crawl:
     @cached_property
     def _contents(self) -> dict[str, str]:
         return self.site.index.contents()
+
+    @cached_property
+    def _mirrors(self) -> Mirrors:
+        index = self.site.index
+        mirrors = Mirrors(self.scope.root, self.site.record.get("first", ""), index.fact("mirrors", ()))
+        pages = index.pages()
+        # What an index listed was judged then.
+        mirrors.notice((page.key for page in pages if not page.parent), one_version=True)
+        mirrors.notice(page.key for page in pages)
+        return mirrors
+
+    def add_all(
+        self, urls: Iterable[str], source: Page | None = None, *, one_version: bool = False
+    ) -> set[str]:
+        """Returns the keys of those in scope. Together, pages show which are other editions."""
+        urls = [url for url in urls if self.scope.holds(url) or page_key(url) in self._known]
+        if self._mirrors.notice(map(page_key, urls), one_version=one_version):
+            self.changes.facts["mirrors"] = sorted(self._mirrors.marks)
+            read = set(self._contents.values())
+            for key in filter(self._mirrors.holds, self._known):
+                self._visited.add(key)
+                self._skip(Page(key, self._known[key], state="read" if key in read else "unread"), "")
+        return {key for url in urls if not self._is_mirrored(key := page_key(url)) and self.add(url, source)}
+
+    def _is_mirrored(self, key: str) -> bool:
+        return self.kind == "web" and self._mirrors.holds(key)
 
     def add(self, url: str, source: Page | None = None) -> bool:
         """Note a page that `source` links to or, without one, that an index lists. True if in scope."""
@@ -146,6 +186,10 @@ class Crawl:
     def record(self, page: Page, digest: Digest, headers: Mapping[str, str]) -> None:
         self._visited.add(page.key)
         self._known[page.key] = page.url
+        if digest.failure and (page.state == "read" or digest.failure.kind == "quota"):
+            self._failed(page, digest.failure)
+            return
+        self._failing = 0
         words = digest.words
         if page.state == "read" and page.snapshot != digest.snapshot:
             self._release(page)
@@ -155,17 +199,18 @@ class Crawl:
         self._traps.saw(page, digest.gist, copy=copy)
         # An index, a frame set or a script's shell has no text, and still leads on.
         if self.kind == "web":
-            for url in digest.links:
-                if url not in self._linked:
-                    self._linked.add(url)
-                    self.add(url, page)
+            links = [url for url in digest.links if url not in self._linked]
+            self._linked.update(links)
+            self.add_all([page.url, *links], page)
             known = self._known
             self.changes.clues += (
                 clue for clue in digest.clues if clue.key in known and clue.key != page.key
             )
         if digest.failure:
             self.failures.append((page.url, digest.failure))
-        if words is None or copy:
+        if page.key not in self._visited:
+            return  # It copied a page of a mirror that its links have just shown up, and is read again.
+        if words is None or copy or self._is_mirrored(page.key):
             self._skip(page, str(digest.failure.message) if digest.failure else "")
             return
         # That a script's shell is unchanged says nothing about what it shows.
@@ -190,12 +235,14 @@ class Crawl:
             return
         self._visited.add(page.key)
         try:
-            if page.state == "unread" and self._traps.is_exhausted(page):
+            if self._is_mirrored(page.key) or (page.state == "unread" and self._traps.is_exhausted(page)):
                 self._skip(page, "")
             else:
                 with self.call.reporting():  # Even a bug on one page leaves the others to be read.
-                    await self._read(page)
-                self._failing = 0
+                    try:
+                        await self._read(page)
+                    except Walled as wall:
+                        self._failed(page, wall)
         except ForageError as error:
             self._failed(page, error)
 
@@ -209,9 +256,11 @@ class Crawl:
             self._forward(page, moved.url)
             return
         if reply.status == 304 and page.state == "read":
-            self.unchanged += 1
-            self.changes.visits.append((page._replace(checked=time.time()), None))
+            self.unchanged, self._failing = self.unchanged + 1, 0
+            if not self._is_mirrored(page.key):
+                self.changes.visits.append((page._replace(checked=time.time()), None))
             return
+        await check_not_walled(self.call, reply)
         check_status(page.url, reply)
         if self.kind == "web" and (target := forwards_to(reply)) and target.href != reply.url:
             self._forward(page, target.href)
@@ -220,7 +269,10 @@ class Crawl:
             self._skip(page, "")
             self._visited.add(key)
             page = Page(key, reply.url, page.depth, page.run, page.parent)
-        self.record(page._replace(url=reply.url), await self.digest(reply), reply.headers)
+        digest = await self.digest(reply)
+        if self.kind == "web":
+            await check_not_walled(self.call, reply, digest)
+        self.record(page._replace(url=reply.url), digest, reply.headers)
 
     async def _fetch(self, page: Page) -> Reply:
         has_copy = page.state == "read" and self.uses_validators
@@ -241,7 +293,7 @@ class Crawl:
 
     def _forward(self, page: Page, url: str) -> None:
         self._skip(page, "")
-        self.add(url, page)
+        self.add_all([url], page)
 
     def _skip(self, page: Page, note: str) -> None:
         self.changes.visits.append((page._replace(state="skipped", note=note, checked=time.time()), None))
@@ -261,7 +313,8 @@ class Crawl:
     def _failed(self, page: Page, error: ForageError) -> None:
         self.failures.append((page.url, error))
         # A login that has run out, or a wall, is no reason to lose the copy that we have.
-        if error.kind in PASSING or (page.state == "read" and error.kind != "not_found"):
+        is_passing = error.kind in PASSING or isinstance(error, Walled)
+        if is_passing or (page.state == "read" and error.kind != "not_found"):
             self._failing += 1
             if error.kind == "quota" or self._failing >= _FAILURES_IN_A_ROW:
                 self.stopped = error

@@ -124,7 +124,7 @@ async def _settle(call: Call, name: str, keeping: bool) -> Opened:
 
     visitor = Visitor(call)
     place = await packages.resolve(call, visitor.guest, name)
-    entrance = await survey.enter(visitor, place) if place.kind == "web" else None
+    entrance = await survey.enter(call, visitor, place) if place.kind == "web" else None
     address = entrance.root if entrance else place.address
     site = call.store.site(address)
     missing = entrance.missing if entrance else None
@@ -137,6 +137,7 @@ async def _settle(call: Call, name: str, keeping: bool) -> Opened:
             kind=place.kind,
             own=entrance.own if entrance else (),
             queries=not place.whole,
+            first=site.record.get("first") or (page_key(entrance.reply.url) if entrance else ""),
             names=site.names | {name: {"time": time.time(), "notes": place.notes}},
         )
         surveyed = await call.offload(_surveyed, site)

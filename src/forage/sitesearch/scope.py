@@ -7,11 +7,14 @@ from dataclasses import dataclass
 
 _VERSION = r"v?\d+(?:\.(?:\d+|x))+[\w.-]*|v\d+|latest|stable|nightly|next|current|devel"
 # Codes that are also the names of modules and tools, such as `io`, `id` and `cs`, count only with a region.
-_LANGUAGE = (
+LANGUAGE = re.compile(
     r"ar|bg|bn|da|de|el|en|es|fa|fi|fr|he|hu|it|ja|ko|nb|nl|pl|pt|ro|ru|sk|sv|th|tr|uk|vi|zh"
-    r"|(?:ar|cs|da|de|en|es|fa|fr|id|it|ja|ko|nb|nl|pl|pt|ru|sv|tr|uk|vi|zh)[-_](?:[a-z]{2}|han[st])"
+    r"|(?:ar|cs|da|de|en|es|fa|fr|id|it|ja|ko|nb|nl|pl|pt|ru|sv|tr|uk|vi|zh)[-_](?:[a-z]{2}|han[st])",
+    re.I,
 )
-_EDITION = re.compile(f"{_VERSION}|{_LANGUAGE}", re.I)
+EDITION = re.compile(f"{_VERSION}|{LANGUAGE.pattern}", re.I)
+# As often a chapter or a guide for developers, so it takes more to show that one is an edition.
+DOUBTFUL = re.compile(r"\d+|dev|develop|main|master|trunk|edge|alpha|beta|canary|preview|unstable|cs|id")
 _PREFERRED = ("stable", "current", "latest", "en", "en-us")
 _PAGE_SUFFIX = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|mdx?|markdown|txt|rst|pdf|xml|json)$", re.I)
 # Usually a file; but a page may be called `package.json` or `java.util.zip`, so an index is believed.
@@ -55,7 +58,7 @@ class Scope:
         # A relative link that is wrong on a forgiving server adds the same folder for ever.
         if len(segments) > 3 and Counter(segments).most_common(1)[0][1] > 3:
             return False
-        return not (len(segments) > 1 and _EDITION.fullmatch(segments[0]) and segments[0] not in self.own)
+        return not (len(segments) > 1 and EDITION.fullmatch(segments[0]) and segments[0] not in self.own)
 
 
 def folder_of(url: str) -> str:
@@ -75,7 +78,7 @@ def root_of(asked: str, reached: str, links: Iterable[str] = ()) -> str:
             return _moved(root, reached, links)
         # `/` leads to `/en/stable/intro`: the edition narrows the site, and the first page does not.
         folders = reached.partition("?")[0][len(root) :].split("/")
-        folders = folders if _EDITION.fullmatch(folders[-1]) else folders[:-1]
+        folders = folders if EDITION.fullmatch(folders[-1]) else folders[:-1]
         last = max((at for at, name in enumerate(folders) if _is_edition(name)), default=-1)
         return root + "".join(f"{name}/" for name in folders[: last + 1])
     if may_be_folder(asked) and not _is_edition(asked.rpartition("/")[2]):
@@ -92,13 +95,13 @@ def _moved(root: str, reached: str, links: Iterable[str]) -> str:
 
 
 def _is_edition(name: str) -> bool:
-    return name.isdigit() or bool(_EDITION.fullmatch(name))
+    return name.isdigit() or bool(EDITION.fullmatch(name))
 
 
 def own_editions(root: str, files: Iterable[str], *, every: bool) -> tuple[str, ...]:
     """The edition-like folders to read of a list of files: `every` one, or else the preferred."""
     folders = {file[len(root) :].partition("/")[0] for file in files}
-    offered = sorted(name for name in folders if _EDITION.fullmatch(name))
+    offered = sorted(name for name in folders if EDITION.fullmatch(name))
     preferred = [name for wanted in _PREFERRED for name in offered if name.lower() == wanted]
     return tuple(offered if every or (not preferred and len(offered) == len(folders)) else preferred[:1])
 
@@ -110,11 +113,19 @@ def editions(root: str, links: Iterable[str]) -> tuple[tuple[str, ...], str]:
         for link in set(links)
         if link.startswith(root) and link != root
     )
-    offered = {name: count for name, count in folders.items() if _EDITION.fullmatch(name)}
+    offered = {name: count for name, count in folders.items() if EDITION.fullmatch(name)}
+    if not set(offered).isdisjoint(_PREFERRED):
+        # Beside `current/`, `15/` is a version too.
+        offered |= {name: 0 for name in folders if DOUBTFUL.fullmatch(name)}
     own = tuple(sorted(name for name, count in offered.items() if count >= _OWN_LINKS))
     others = sum(count for name, count in folders.items() if name not in offered)
     if own or not offered or others >= min(len(offered), _OWN_LINKS):
         return own, ""
-    preferred = (name for wanted in _PREFERRED for name in offered if name.lower() == wanted)
-    newest = max(offered, key=lambda name: ([int(n) for n in re.findall(r"\d+", name)], name))
-    return (), f"{root}{next(preferred, newest)}/"
+    return (), f"{root}{max(offered, key=standing)}/"
+
+
+def standing(edition: str) -> tuple[int, list[int], str]:
+    """Greatest for the edition that a reader who names none would want."""
+    name = edition.lower()
+    preference = -(*_PREFERRED, name).index(name)
+    return preference, [int(number) for number in re.findall(r"\d{1,9}", name)], name

@@ -14,7 +14,7 @@ from forage.core.urls import page_key
 from forage.readers.page import forwards_to
 from forage.runtime.call import Call
 from forage.sitesearch import indexes, scope, symbols
-from forage.sitesearch.crawl import Crawl, check_status
+from forage.sitesearch.crawl import Crawl, check_not_walled, check_status
 from forage.sitesearch.digesting import Digest, Job, clue
 from forage.sitesearch.guest import Guest
 from forage.sitesearch.indexes import Front, Further
@@ -43,10 +43,11 @@ class Entrance:
     missing: ForageError | None = None
 
 
-async def enter(visitor: Visitor, place: Place) -> Entrance:
+async def enter(call: Call, visitor: Visitor, place: Place) -> Entrance:
     asked = url = place.address
     for _ in range(_ENTRANCES):
         reply, missing = await visitor.guest.get(url), None
+        await check_not_walled(call, reply)
         try:
             check_status(url, reply)
         except ForageError as error:
@@ -57,6 +58,7 @@ async def enter(visitor: Visitor, place: Place) -> Entrance:
             url = target.href
             continue
         digest = await visitor.digest(Job(reply.url, "", labelled=True), reply)
+        await check_not_walled(call, reply, digest)
         if place.whole:
             return Entrance(reply, digest, reply.url.partition("?")[0].removesuffix("/") + "/", (), missing)
         root = scope.root_of(asked, reply.url, [f"{asked}/-"] if missing else digest.links)
@@ -93,7 +95,7 @@ async def survey(crawl: Crawl, entrance: Entrance, *, thorough: bool) -> None:
         reading = (read_index(call, crawl.guest, id, front, thorough=thorough) for id in ids)
         listings = dict(zip(ids, await asyncio.gather(*reading), strict=True))
         waiting.extend((id, *file) for id in ids for file in listings[id].further if file.initial)
-        return [id for id in ids if _take(crawl, listings[id])]
+        return [id for id in ids if _take(crawl, listings[id], general=catalog[id].general)]
 
     # Docsify's menu has been read with its first page, and its routes are in no other index.
     catalog = {} if crawl.visitor.docsify else catalog
@@ -105,6 +107,7 @@ async def survey(crawl: Crawl, entrance: Entrance, *, thorough: bool) -> None:
     for id in (id for id, index in catalog.items() if index.general):
         if not found or (thorough and id == "sitemap"):
             found += await found_among([id])
+    await call.offload(crawl.site.describe, own=crawl.scope.own)
     key = page_key(reply.url)
     start = await call.offload(crawl.site.index.page, key) or Page(key, reply.url)
     digest = replace(entrance.digest, words=None, failure=None) if entrance.missing else entrance.digest
@@ -132,8 +135,12 @@ async def read_further(crawl: Crawl, words: Iterable[str]) -> None:
         await crawl.save()
 
 
-def _take(crawl: Crawl, listing: Listing) -> bool:
-    inside = {page_key(page) for page in listing.pages if crawl.add(page)}
+def _take(crawl: Crawl, listing: Listing, *, general: bool = False) -> bool:
+    """A sitemap lists every edition on the host. A generator lists one version, in any folders."""
+    if not general:
+        own = scope.own_editions(crawl.scope.root, listing.pages, every=True)
+        crawl.scope = replace(crawl.scope, own=tuple(sorted({*crawl.scope.own, *own})))
+    inside = crawl.add_all(listing.pages, one_version=not general)
     crawl.changes.clues += (each for each in listing.clues if each.key in inside)
     crawl.changes.symbols += (symbol for symbol in listing.symbols if symbol.key in inside)
     return bool(inside)

@@ -6,6 +6,8 @@ from collections import Counter
 from forage.store.site_index import Page
 
 _DATE = re.compile(r"(?<!\d)[12]\d{3}[-/_.](?:1[0-2]|0?[1-9])(?!\d)|calendar", re.I)
+# A Java server puts its session in the path, as `;jsessionid=…`.
+_PARAMETERS = re.compile(r"\?|;\w+=")
 _NUMBER = re.compile(r"\d+")
 _DATE_WORDS = re.compile(
     r"\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*|[^a-z\x80-\U0010ffff]+"
@@ -25,7 +27,7 @@ def gist(markdown: str) -> str:
 
 
 def _shape(url: str) -> str:
-    path, mark, _ = url.partition("?")
+    path, mark, _ = _PARAMETERS.sub("?", url).partition("?")
     return _NUMBER.sub("0", path) + mark
 
 
@@ -60,4 +62,4 @@ class Traps:
         return self._barren[_shape(page.url)] >= _BARREN_PAGES
 
     def _is_suspect(self, url: str) -> bool:
-        return "?" in url or bool(_DATE.search(url, len(self._root)))
+        return bool(_PARAMETERS.search(url) or _DATE.search(url, len(self._root)))
