@@ -63,6 +63,19 @@ def test_an_rfc_has_its_numbered_sections_and_no_page_furniture(section):
     assert "[Page 1]" in read(RFC, mode="raw").markdown
 
 
+def test_an_rfc_s_figures_tables_and_slips_do_not_upset_its_sections():
+    text = (
+        RFC.replace("Comments: 9999", "Comments: RFC 9999")
+        .replace("\n\n                  The", f"\n\n{'B. Example':>72}\n\n{'The':>30}")
+        .replace("1.1.  Padding", "3.  OPEN --> CLOSED\n\n1.1.  Padding\n\n   Is as it was.\n1.2.  404")
+        .replace("   Some.", "   Some of them are here:\n\n" + "0041 ; VALID\n" * 50)
+    )
+    document = read(text)
+    assert document.title == "RFC 9999: The Relay Protocol"
+    expected = "1. Framing|1.1. Padding|1.2. 404|2. Errors|2.1. Timeouts|Appendix A. Examples"
+    assert [title for _, title in titles(document)[1:]] == expected.split("|")
+
+
 def test_restructured_text_has_levels_by_first_use_and_entries(section):
     function = ".. function:: take(count)\n\n   Takes some::\n\n      # One\n      take(1)"
     document = read(f"=====\nRelay\n=====\n\n.. _the_api:\n\nAPI\n~~~\n\n{function}\n\nOld\n===\n", "a.rst")
