@@ -9,7 +9,7 @@ from forage.core import Context, ForageError, NotModified, Reading, Reply, Targe
 from forage.core.errors import NeedsLogin
 from forage.extraction import html
 from forage.extraction.formats.page import bot_wall
-from forage.readers._binary import read_content, size_limit
+from forage.readers._content import read_content, size_limit
 from forage.system.statuses import status_error
 from forage.system.urls import Url, parse_url
 

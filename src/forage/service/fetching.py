@@ -123,7 +123,7 @@ async def obtain(
 
 async def _member(call: Call, target: Target, archive: Obtained) -> Obtained:
     """In an archive, the fragment is a member's path. A second `#` names a place in that member."""
-    from forage.readers._binary import read_member
+    from forage.readers._content import read_member
 
     path, _, place = target.fragment.partition("#")
     reading = await read_member(archive.snapshot, replace(target, fragment=path), call.context("fetch"))

@@ -7,7 +7,7 @@ from forage.core import Context, ForageError, Reading, Reply, Target, one_line
 from forage.core.errors import ScriptShell
 from forage.core.routes import is_route
 from forage.extraction.html.shells import UNFINISHED, Forwarding, Framed, SearchForm
-from forage.readers._binary import read_content
+from forage.readers._content import read_content
 from forage.readers._download import download, get
 from forage.readers._shells import docsify, pointers, viewers
 from forage.readers._shells.markup import Markup, is_whole_page

@@ -10,7 +10,7 @@ from forage.extraction import formats
 from forage.extraction.body import FILE_LIMIT, Body
 from forage.extraction.pdf import is_pdf
 from forage.extraction.plain import EXACT_BYTES, in_fence
-from forage.readers._binary import read_body
+from forage.readers._content import read_body
 from forage.readers._text import convert
 from forage.readers.github.address import Address, OtherKind, line_range
 from forage.readers.github.api import Api
