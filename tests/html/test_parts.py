@@ -70,6 +70,10 @@ def test_a_term_is_known_by_its_names_alone(term, names):
         ("Value & Value::operator[] (int index)", "Value::operator[]"),
         ("const LIMIT: usize = size(3)", "LIMIT"),
         ("text || text → text", "||"),
+        (".. code-block:: [language]", "code-block"),
+        (":lineno-start: number (number)", "lineno-start"),
+        ("with-buffer (name)", "with-buffer"),
+        ("constexpr int Value::least static constexpr", "Value::least"),
     ],
 )
 def test_a_signature_is_known_by_the_symbol_it_declares(signature, name):
@@ -193,6 +197,37 @@ def test_a_series_of_anchored_synopses_are_entries():
     part = named(document, "page_size")
     assert text_of(document, part) == "SET *schema.*page_size;\n\nChanges page_size."
     assert part.anchors == ("set_page_size",)
+
+
+def test_a_series_of_lines_that_their_anchors_name_are_entries():
+    entry = '<div><p class="line"><a id="v:{0}">{0}</a> :: [a]</p><p>Does {0}.</p><h4>Examples</h4>One.</div>'
+    document = read("".join(map(entry.format, ("map", "foldl'", "nub"))), "full")
+    part = named(document, "foldl'")
+    assert text_of(document, part) == "foldl' :: [a]\n\nDoes foldl'.\n\n#### Examples\n\nOne."
+    assert part.anchors == ("v:foldl'",)
+
+
+def test_settings_in_a_preformatted_manual_page_are_entries():
+    entry = "{0} (no)\n       Turns the thing on for\n       every client.\n\n"
+    document = read(f"<pre>{''.join(map(entry.format, ('ask_helo', 'ask_tls', 'ask_auth')))}</pre>")
+    assert text_of(document, named(document, "ask_tls")) == entry.format("ask_tls").rstrip()
+
+
+def test_aligned_code_has_no_entries():
+    document = read("<pre>" + "SELECT name,\n       size FROM jobs;\n\n" * 4 + "</pre>")
+    assert [part.kind for part in document.parts] == ["heading", "code"]
+
+
+def test_an_implementation_answers_to_its_trait():
+    assert "Clone" in entry_names([Term("impl<T: Copy> Clone for Queue<T>", is_signature=True)])[0]
+
+
+def test_an_authors_heading_does_not_take_in_the_templates_later_sections():
+    page = (
+        '<h1 class="name">Jobs</h1><h2 class="group">About</h2><h1>Seeking</h1><h2 class="group">Calls</h2>'
+    )
+    document = forage.extract(page, content_type="text/html", mode="full")
+    assert text_of(document, named(document, "About")) == "## About\n\n# Seeking\n"
 
 
 def test_the_lines_of_an_index_are_not_synonyms():

@@ -25,11 +25,17 @@ _QUALIFIER = re.compile(r"\.|::|#|:")
 _GENERICS = re.compile(r"(?<!operator)(?<!operator )(?<![<-])<(?:->|[^<>])*+>|(?<=\w)\[[^\[\]]*\](?=\()")
 _DECLARED_END = re.compile(r" ?=|: | extends | implements | where | ?[{;\[→]| ->")
 _NOT_A_NAME = frozenset({"pub", "func", "function", "decltype", "__attribute__", "__declspec", "alignas"})
+# Some manuals set these after the name that they qualify.
+_LABELS = frozenset({"static", "constexpr", "inline", "mutable", "protected", "private", "extern", "friend"})
 _DECLARATION = re.compile(
     r"(?i:func|type|class|struct|enum|union|interface|trait|const|var|def|fn|macro|typedef|method|function"
     r"|static method|property|event):? ['`]?([\w$.:#]+)['`]?(?: ?\(.*| (?:added in )?(?:go|v)?\d[\d.]*)?"
 )
 _TERM_END = re.compile(r" ?: | ?:$| [\[(<{=–—-]|(?<=\w)[(=]|(?<=\w)\[(?=[=:,]|\w+\]$)|\?(?=:)")
+_CATEGORY = re.compile(r"[—–]? ?[A-Z][\w -]{1,40}: ")
+# Names that are no identifiers: `.. toctree::`, `:linenos:`, `max-width`.
+_KEYWORD = re.compile(r"\.\. ([\w:-]+?)::|:([\w:-]+):(?= |$)|([^\W\d]\w*(?:-\w+)+)(?=[ (:]|$)")
+_IMPLEMENTED = re.compile(r"impl (?:\w+::)*(\w+) for ")
 _ALTERNATIVES = re.compile(r", | \| | / ")
 _ONE_WORD = re.compile(r"[^\s,]*\w[^\s,]*")
 
@@ -88,6 +94,8 @@ def entry_names(terms: Iterable[Term], anchors: Collection[str] = ()) -> tuple[t
             continue
         else:
             found = [] if is_signature else _plain_names(line, lead)
+            if is_signature and (trait := _IMPLEMENTED.match(_without_generics(line))):
+                names += (line, trait[1])
         names += found or [line]
         shown += found or [line]
     distinct = _distinct(names, _LONGEST_NAME)
@@ -132,11 +140,11 @@ def _declared(signature: str, anchors: Iterable[str]) -> str:
         return ""
     if method := _RECEIVER.match(signature):
         return f"{method[1]}.{method[2]}"
-    signature = _ANNOTATIONS.sub("", signature)
-    for _ in range(4):
-        if "<" not in signature and "](" not in signature:
-            break
-        signature = _GENERICS.sub("", signature)
+    if keyword := _KEYWORD.match(signature):
+        return keyword[keyword.lastindex or 0]
+    signature = _without_generics(_ANNOTATIONS.sub("", signature))
+    while (shorter := signature.rpartition(" "))[2] in _LABELS and " " in shorter[0]:
+        signature = shorter[0]
     value = re.search(r"(?<=[\w ])=|: ", signature.partition("operator")[0])
     for called in _CALLED.finditer(signature, 0, value.start() if value else len(signature)):
         if pointed := _POINTED.match(signature, called.end() - 1):
@@ -150,8 +158,18 @@ def _declared(signature: str, anchors: Iterable[str]) -> str:
     return next((word for word in words if _QUALIFIER.split(word)[-1] in ends), words[-1] if words else "")
 
 
+def _without_generics(signature: str) -> str:
+    for _ in range(4):
+        if "<" not in signature and "](" not in signature:
+            break
+        signature = _GENERICS.sub("", signature)
+    return signature
+
+
 def _defined(term: str, lead: str) -> str:
-    """The function that a term shows a call of."""
+    """The function that a term shows a call of, or what it sets apart after a category such as "Macro:"."""
+    if lead and (category := _CATEGORY.match(term)) and lead not in category[0] and _ONE_WORD.fullmatch(lead):
+        return lead
     called = _CALLED.search(term) if "(" in term else None
     if called is None or ", " in term[: called.start()]:
         return ""

@@ -184,7 +184,11 @@ def _find_title(page: Page, keep: list[bool]) -> None:
         return
     for index in range(max(0, first - _FARTHEST_TITLE), first + 1):
         block = blocks[index]
-        if block.kind == Kind.TEXT and "title" in block.box.names and title.endswith(block.text):
+        if (
+            block.kind == Kind.TEXT
+            and "title" in block.box.names
+            and (title or block.text).endswith(block.text)
+        ):
             block.kind, block.level, keep[index] = Kind.HEADING, 1, True
             return
 

@@ -15,6 +15,7 @@ _OPTIONS = re.compile(r"--?\w[^ ]*(?:(?:,| \||) (?:--?\w[^ ]*|[<\[{][^ ]*|[\w.|-
 _WORD = re.compile(r"\w{2,}")
 _LONGEST_OPTIONS, _LONGEST_SYNOPSIS = 100, 300
 _SERIES = 3
+_FARTHEST_NAME = 8
 _HEADS = frozenset({"summary", "header", "hgroup"})
 
 
@@ -25,8 +26,8 @@ class Entry(NamedTuple):
     body: int
     end: int
     box: Box
-    name: str = ""
-    """Where the term is only the first words of its block, those words."""
+    names: tuple[str, ...] = ()
+    """Where the terms are only some words of their blocks, those words."""
 
 
 def find_entries(layout: Layout, signatures: list[int], headings: list[int], led: list[int]) -> list[Entry]:
@@ -39,6 +40,8 @@ def find_entries(layout: Layout, signatures: list[int], headings: list[int], led
     entries += (entry for entry in _unmarked(layout.blocks, led) if entry.start not in taken)
     taken = {entry.start for entry in entries}
     entries += _anchored(layout, [index for index in led if index not in taken])
+    taken = terms.union(entry.start for entry in entries)
+    entries += (entry for entry in _series(layout) if entry.start not in taken)
     return sorted(entries, key=lambda entry: (entry.start, -entry.end))
 
 
@@ -78,7 +81,7 @@ def _definitions(layout: Layout) -> Iterator[Entry]:
         run = runs.get(box.parent)
         if box.end == box.start:
             # After a plain term an empty description only holds the anchors of its synonym.
-            if run and box.tag == "dd" and is_signature(layout.blocks[run.body - 1]):
+            if run and box.tag == "dd" and _stands_alone(layout.blocks[run.body - 1]):
                 yield runs.pop(box.parent)
             continue
         if box.tag == "dd":
@@ -91,6 +94,10 @@ def _definitions(layout: Layout) -> Iterator[Entry]:
                 yield run
             runs[box.parent] = Entry(box.start, box.end, box.end, box)
     yield from runs.values()
+
+
+def _stands_alone(term: Block) -> bool:
+    return is_signature(term) or (bool(term.styles) and term.styles[0][1][:1] not in ("", "#"))
 
 
 def _declarations(blocks: list[Block], signatures: list[int]) -> Iterator[Entry]:
@@ -133,7 +140,7 @@ def _unmarked(blocks: list[Block], led: list[int]) -> Iterator[Entry]:
             if index in options:
                 yield Entry(index, index + 1, item.end, item)
             elif name := _leading_name(block, item):
-                yield Entry(index, index + 1, item.end, item, name)
+                yield Entry(index, index + 1, item.end, item, (name,))
         elif index in options and index - 1 not in options and (holder := block.box.parent):
             body = index + 1
             while body in options:
@@ -159,7 +166,51 @@ def _anchored(layout: Layout, led: list[int]) -> Iterator[Entry]:
         end = index + 1
         while end < holder.end and end not in names and blocks[end].kind != Kind.HEADING:
             end += 1
-        yield Entry(index, index + 1, end, holder, name)
+        yield Entry(index, index + 1, end, holder, (name,))
+
+
+def _series(layout: Layout) -> Iterator[Entry]:
+    """Lines of one class that each set a name apart and have an anchor for it, as `v:map` on `map :: …`."""
+    blocks = layout.blocks
+    looks: dict[str, dict[int, str]] = {}
+    for anchor, index in layout.anchors.items():
+        if index < len(blocks) and (block := blocks[index]).box.names and _may_declare(block):
+            for name in map(str.strip, block.pieces[:_FARTHEST_NAME]):
+                if name and anchor.endswith(name) and anchor.removesuffix(name)[-1:] in ("", *":.-_"):
+                    looks.setdefault(block.box.names, {}).setdefault(index, name)
+    for look, names in looks.items():
+        if len(names) < _SERIES:
+            continue
+        # An operator's anchor is encoded, so the look alone must do for it.
+        alike = [at for at, block in enumerate(blocks) if block.box.names == look and _may_declare(block)]
+        if 2 * len(names) < len(alike):
+            continue
+        names = {at: names.get(at) or blocks[at].pieces[0].strip() for at in alike}
+        body = 0
+        for start in alike:
+            if start < body:
+                continue
+            holder, body = blocks[start].box.parent or blocks[start].box, start + 1
+            while body < holder.end and names.get(body, "").endswith(names[start]):
+                body += 1
+            end = body
+            while end < holder.end and (holder.start == start or blocks[end].kind != Kind.HEADING):
+                if end in names and blocks[end].box.parent is holder:
+                    break
+                end += 1
+            yield Entry(
+                start, body, end, holder, tuple(dict.fromkeys(map(names.__getitem__, range(start, body))))
+            )
+
+
+def _may_declare(block: Block) -> bool:
+    return (
+        block.box.tag in ("p", "div")
+        and block.kind == Kind.TEXT
+        and block.box.end == block.box.start + 1
+        and len(block.text) <= _LONGEST_SYNOPSIS
+        and (block.text[-1] not in ".:" or block.text.endswith("..."))
+    )
 
 
 def _is_synopsis(block: Block) -> bool:

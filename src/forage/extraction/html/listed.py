@@ -1,4 +1,4 @@
-"""Entries inside a listing: the options of a preformatted manual page, and declarations that have ids."""
+"""Entries inside a listing: the terms of a preformatted manual page, and declarations that have ids."""
 
 import re
 from bisect import bisect_left
@@ -12,6 +12,9 @@ from forage.extraction.html.blocks import Block
 _OPTION_LINE = re.compile(r"^( *)(--?[^\W_]\S*(?:(?:,? |, +)(?:-\S+|[<\[A-Z][^\sa-z]*|<\S+))*)(.*)", re.M)
 _DECLARED = re.compile(r"\s*(?:(?:const|var|type|#define) +)?(\w+(?:, \w+)*)")
 _COMMENT = re.compile(r"\s*(?://|#|/?\*)")
+_TAG = re.compile(r"( *)([A-Za-z_$]\S+) *")
+_SENTENCE = re.compile(r"[A-Z][a-z]*(?: +\S+)?(?: +[a-z]+){2}")
+_HANG = " " * 7
 _FEWEST_OPTIONS = 3
 _LONGEST_ARGUMENTS = 40
 
@@ -48,12 +51,19 @@ def listed_entries(listing: Block, marks: dict[str, int]) -> list[Listed]:
     source = listing.pieces[0]
     if marks:
         return list(_declarations(printable(source).split("\n"), marks))
-    if listing.pieces[1] not in ("", "text", "console", "man") or source.count(" -") < _FEWEST_OPTIONS:
+    if listing.pieces[1] not in ("", "text", "console", "man"):
         return []
-    options = list(_options(printable(source).split("\n")))
-    # A column of negative numbers looks the same.
-    lettered = sum(option.terms[0].lstrip("-")[0].isalpha() for option in options)
-    return options if lettered >= _FEWEST_OPTIONS else []
+    found: list[Listed] = []
+    if source.count(" -") >= _FEWEST_OPTIONS:
+        options = list(_options(printable(source).split("\n")))
+        # A column of negative numbers looks the same.
+        if sum(option.terms[0].lstrip("-")[0].isalpha() for option in options) >= _FEWEST_OPTIONS:
+            found += options
+    if source.count("\n" + _HANG) >= _FEWEST_OPTIONS:
+        tags = list(_tags(printable(source).split("\n")))
+        if sum(is_prose for _, is_prose in tags) >= max(_FEWEST_OPTIONS, len(tags) / 2):
+            found += (tag for tag, _ in tags)
+    return found
 
 
 def _declarations(lines: list[str], marks: dict[str, int]) -> Iterator[Listed]:
@@ -91,6 +101,34 @@ def _options(lines: list[str]) -> Iterator[Listed]:
             end = at if lines[at - 1].strip() else end
         if (end > body or is_described) and not lines[body - 1].endswith("\\"):
             yield Listed(start + 1, body + 1, end, terms)
+
+
+def _tags(lines: list[str]) -> Iterator[tuple[Listed, bool]]:
+    """A manual page's other terms, known by nroff's odd indentation, and whether a sentence follows each."""
+    for at in range(len(lines) - 1):
+        tag = _TAG.match(lines[at])
+        if not tag or (
+            at
+            and lines[at - 1].startswith(tag[1])
+            and lines[at - 1].strip(" ")
+            and not lines[at - 1].isupper()
+        ):
+            continue
+        margin = tag[1] + _HANG
+        described = lines[at + 1].removeprefix(margin)
+        if described == lines[at + 1] or not described[:1].strip():
+            continue
+        end = after = at + 2
+        while after < len(lines) and (lines[after].startswith(margin) or not lines[after].strip()):
+            after += 1
+            end = after if lines[after - 1].strip() else end
+        # A short term has the start of its description beside it.
+        is_beside = len(tag[0]) == len(margin) and len(lines[at]) > len(margin) + _LONGEST_ARGUMENTS
+        term = tag[2] if is_beside else lines[at]
+        yield (
+            Listed(at + 1, at + 2, end, [term]),
+            bool(_SENTENCE.match(lines[at][len(margin) :] if is_beside else described)),
+        )
 
 
 def _is_description(line: str, indent: int) -> bool:

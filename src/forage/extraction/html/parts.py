@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from urllib.parse import unquote
 
 from forage.core.parts import Part, arranged
@@ -27,6 +27,7 @@ def map_parts(layout: Layout, out: Printout, landings: dict[str, Landing]) -> tu
 class _Mapper:
     def __init__(self, layout: Layout, out: Printout, landings: dict[str, Landing]) -> None:
         self.layout, self.out, self.landings = layout, out, landings
+        self.levels = _ranked(layout.blocks, out.levels)
         self.unclaimed: dict[int, list[str]] = {}
         for name, landing in landings.items():
             self.unclaimed.setdefault(landing.line, []).append(name)
@@ -69,8 +70,7 @@ class _Mapper:
         return tuple(claimed)
 
     def _heading(self, index: int, line: int) -> Part:
-        blocks, out = self.layout.blocks, self.out
-        block, level = blocks[index], out.levels[index]
+        block, level = self.layout.blocks[index], self.levels[index]
         anchors = self._claim(line, line)
         title = clean(block.text)
         names = heading_names(title, anchors)
@@ -88,12 +88,12 @@ class _Mapper:
                 last = line
         anchors = self._claim(first, head_end, last)
         terms = [blocks[out.printed[at]] for at in head]
-        level = out.levels.get(out.printed[head[0]], 0)
+        level = self.levels.get(out.printed[head[0]], 0)
         if level and len(terms) > 1 and is_signature(terms[1]) and not is_signature(terms[0]):
             del terms[0]
         names: tuple[str, ...]
-        if entry.name:
-            names, shown_as = (entry.name,), ""
+        if entry.names:
+            names, shown_as = tuple(map(clean, entry.names)), ""
         else:
             names, shown_as = entry_names(chain.from_iterable(map(terms_in, terms)), anchors)
         if terms[0].linked and self._is_pointer(terms[0], first):
@@ -141,6 +141,28 @@ class _Mapper:
             shown = one_line(post.header.removeprefix("## ").replace("**", "").replace("\\", ""))
             names = (one_line(post.writer, 60),)
             yield Part("post", line, line + 1, last, names, self._claim(line, line), 0 if depth else 2, shown)
+
+
+def _ranked(blocks: list[Block], levels: dict[int, int]) -> dict[int, int]:
+    """An author's text between two of a template's headings lies under the first, even if it has an `h1`.
+
+    The template's headings, and the page's title, have a class; the author's have none.
+    """
+    ranked, order = dict(levels), list(levels)
+    tops = [blocks[index].box for index in order if levels[index] == 1]
+    if len(tops) < 2 or not _look(tops[0]) or _look(tops[1]):
+        return ranked
+    styled = [at for at, index in enumerate(order) if _look(blocks[index].box)]
+    for before, after in pairwise(styled):
+        level, between = levels[order[before]], order[before + 1 : after]
+        is_same = _look(blocks[order[before]].box) == _look(blocks[order[after]].box)
+        if is_same and any(levels[index] < level for index in between):
+            ranked.update((index, min(6, levels[index] + level)) for index in between)
+    return ranked
+
+
+def _look(heading: Box) -> str:
+    return heading.element.attr("class") or ""
 
 
 def _nested(parts: list[Part]) -> Iterator[Part]:

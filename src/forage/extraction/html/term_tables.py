@@ -10,6 +10,7 @@ _NAME = r"(?:--?|[$*@.])?[^\W\d][\w.:$/=-]*|\.\.\."
 _NAMES = re.compile(rf"(?:{_NAME})(?:(?:, ?| \| )(?:{_NAME}))*(?: ?[(\[<=].*)?")
 _PLAINLY_CODE = re.compile(r"^--?\w|\w_\w|\w\(")
 _NAMED_AS_TERM = re.compile(r"(?:param|arg|field|member|option|value)\w*?_?name|\bterm\b|hdlist|option", re.I)
+_FACT = re.compile(r"[A-Z][a-z]+: .{1,80}")
 _DIRECTION = re.compile(r"(?:\[(?:in|out|in, ?out)\])?")
 _CODE = "code, tt, kbd, samp, var, .term"
 _LONGEST_TERM = 200
@@ -17,7 +18,9 @@ _LONGEST_TERM = 200
 
 def as_definitions(table: Element, rows: list[list[Element]]) -> bool:
     """True if `table`, whose own rows have these cells, has been rewritten."""
-    return bool(rows) and (_from_members(table, rows) or _from_cells(table, rows) or _from_pairs(table, rows))
+    return bool(rows) and any(
+        rewrite(table, rows) for rewrite in (_from_banner, _from_members, _from_cells, _from_pairs)
+    )
 
 
 def _words(node: Node) -> str:
@@ -36,6 +39,23 @@ def _replace(table: Element, titles: list[Element], items: list[Element]) -> Non
 def _term(row: Node | None, content: list[Node]) -> Element:
     name = row.attr("id") if isinstance(row, Element) else None
     return Element("dt", {"id": name} if name else None, content)
+
+
+def _from_banner(table: Element, rows: list[list[Element]]) -> bool:
+    """One row, of a name and its labelled facts, heads the paragraphs after the table."""
+    if len(rows) > 1 or len(rows[0]) < 3:
+        return False
+    name, *facts = rows[0]
+    if not all(_FACT.fullmatch(_words(fact)) for fact in facts) or not re.fullmatch(_NAME, _words(name)):
+        return False
+    name.tag, name.attrs["class"] = "p", "sig"
+    table.insert_before(name)
+    table.clear()
+    table.tag = "ul"
+    for fact in facts:
+        fact.tag = "li"
+    table.extend(facts)
+    return True
 
 
 def _from_pairs(table: Element, rows: list[list[Element]]) -> bool:

@@ -131,6 +131,8 @@ class _Walk:
                     if not self._enters(node, tag, box, style):
                         continue
                     kind = _NAMED
+                elif identity and kind == _SPAN and box.tag != "p" and _is_member(node, identity):
+                    kind = _PLAIN_BOX
                 if kind <= _BOX:
                     if not style[0] & _ONE_LINE:
                         if pieces:
@@ -168,7 +170,10 @@ class _Walk:
                     if not target or "#" in target:
                         if name := node.attr("name"):
                             self._add_mark(name, node, box)
-                        if target and node.text.strip() in _PERMALINKS:
+                        if target and (
+                            node.text.strip() in _PERMALINKS
+                            or (self.level and pieces and node.attr("aria-hidden") == "true")
+                        ):
                             continue
                     # A link on part of a code span would cut the code in pieces.
                     if target and (not style[0] & b.CODE or _fills_parent(node)):
@@ -455,6 +460,7 @@ def _are_separate(before: str, after: str, first: Style, second: Style) -> bool:
         return False
     if (
         before[-1].isspace()
+        or before.endswith("::")
         or before[-1] in "([{/-_.$“\"'@#"
         or not (after[0].isalnum() or after[0] in "$€£")
     ):
@@ -466,6 +472,13 @@ def _are_separate(before: str, after: str, first: Style, second: Style) -> bool:
 
 def _is_permalink(node: Element) -> bool:
     return bool(node.attr("href")) and not any(map(str.isalnum, node.text))
+
+
+def _is_member(span: Element, identity: str) -> bool:
+    """A span of code after its own permalink is a line, though only a style sheet says so."""
+    if len(span) != 2 or type(link := span[0]) is not Element or type(declared := span[1]) is not Element:
+        return False
+    return declared.tag == "code" and link.attr("href") == f"#{identity}"
 
 
 def _fills_parent(node: Element) -> bool:
