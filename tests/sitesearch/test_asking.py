@@ -107,10 +107,22 @@ async def test_editions_inside_the_folder_are_left_out(client, docs):
     assert [path for path in docs.asked() if path.endswith("/")] == ["/docs/", "/docs/io/"]
 
 
-async def test_a_page_that_only_offers_languages_leads_to_one(client, docs):
-    docs.manual("/en/")
-    result = await client.search(QUESTION, site=docs.page("/", "Choose", links=["de/", "en/", "ja/"]))
-    assert result.hits[0].url.startswith(docs.url("/en/"))
+@pytest.mark.parametrize("offered", ["en de ja", "en-US ro-RO el-GR lt-LT hr-hr", "current 15 9.6 14 13"])
+async def test_a_page_that_only_offers_editions_leads_to_one(client, docs, offered):
+    folders = [f"/{name}/" for name in offered.split()]
+    docs.manual(folders[0])
+    result = await client.search(QUESTION, site=docs.page("/", "Choose", links=folders))
+    assert f"of {docs.url(folders[0])}" in result.text
+
+
+async def test_a_pages_own_index_and_the_anchors_of_its_menus_are_no_answer(client, docs):
+    rows = "".join(
+        f"<tr><td>read.{kind}</td><td>Files</td></tr>" for kind in ["csv", "csv2", "dbf", "dta", "ftable"]
+    )
+    index = f"<h2>Function index</h2><table><tr><th>Entry</th><th>Section</th></tr>{rows}</table>"
+    site = docs.page("/", "<a id=menu></a>Data", f"<p>A csv file is read a line at a time.</p>{index}")
+    result = await client.search("read csv", site=site)
+    assert result.hits[0].url == site and "read.dbf" not in result.text
 
 
 @pytest.mark.parametrize(

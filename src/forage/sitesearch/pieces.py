@@ -14,6 +14,9 @@ _LONGEST = 1000
 # Paragraphs of a section are joined while the piece is shorter than the first, and stays within the second.
 _SHORT, _JOINED = 300, 700
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^)]*\)")
+_LISTING = re.compile(r"(?i)\b(?:index|contents)$")
+_BARE_ROWS = re.compile(r"(?m)(?:^ *[-|] .*\n){4}")
+_PROSE = re.compile(r"[a-z]{2}\.\s|```")
 _FOREIGN = re.compile(r"[^\W\x00-\x7f]")
 # A camelCase name is found whole, and by the words inside it.
 _LATER_HUMPS = re.compile(r"[A-Z](?<=[A-Za-z]{2})[a-z]++")
@@ -48,7 +51,7 @@ def pieces_of(partmap: PartMap, title: str) -> tuple[list[Piece], list[Name]]:
         while upcoming and upcoming.start < unit.end:
             names += (Name(number, symbols.leaf(name), name, strength) for name, strength in _names(upcoming))
             upcoming = next(starting, None)
-        if not (is_menu := _is_menu(text)) or defined < len(names):
+        if not (is_menu := _is_menu(text, last)) or defined < len(names):
             span = ",".join(map(str, (unit.start, unit.end, *(unit.columns or ()))))
             body, titled = "" if is_menu else searchable(text), last.title[:80] if last else ""
             pieces.append(Piece(number, *words(last), body, span, titled))
@@ -92,8 +95,11 @@ def _joined(partmap: PartMap) -> Iterator[Unit]:
         yield held
 
 
-def _is_menu(text: str) -> bool:
+def _is_menu(text: str, heading: Heading | None) -> bool:
     """A list of links holds the words of every answer, and none of the answers."""
+    # Links within a page are not kept, so its own index is known by its title and its bare rows.
+    if heading and _LISTING.search(heading.title) and _BARE_ROWS.search(text) and not _PROSE.search(text):
+        return True
     if text.count("](") < 3:
         return False
     return sum(map(str.isalpha, _LINK.sub("", text))) < 0.3 * sum(map(len, _LINK.findall(text)))

@@ -51,9 +51,9 @@ class Quoted:
     def url(self) -> str:
         """With the anchor of its best part."""
         url, heading = self.snapshot.url, self.units[0].heading
-        anchors = next(
-            (h.part.anchors for h in (heading.lineage[::-1] if heading else ()) if h.part.anchors), ()
-        )
+        # The top of a page needs no anchor, and has inherited those of the menus above it.
+        named = (h.part.anchors for h in (heading.lineage[::-1] if heading else ()) if h.start or h.is_entry)
+        anchors = next(filter(None, named), ())
         if not anchors or "#" in url:
             return url
         # Generated ids, such as `id-1.6.7`, change with every build.

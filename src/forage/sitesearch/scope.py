@@ -9,7 +9,8 @@ _VERSION = r"v?\d+(?:\.(?:\d+|x))+[\w.-]*|v\d+|latest|stable|nightly|next|curren
 # Codes that are also the names of modules and tools, such as `io`, `id` and `cs`, count only with a region.
 LANGUAGE = re.compile(
     r"ar|bg|bn|da|de|el|en|es|fa|fi|fr|he|hu|it|ja|ko|nb|nl|pl|pt|ro|ru|sk|sv|th|tr|uk|vi|zh"
-    r"|(?:ar|cs|da|de|en|es|fa|fr|id|it|ja|ko|nb|nl|pl|pt|ru|sv|tr|uk|vi|zh)[-_](?:[a-z]{2}|han[st])",
+    r"|(?:ar|cs|da|de|en|es|fa|fr|id|it|ja|ko|nb|nl|pl|pt|ru|sv|tr|uk|vi|zh)[-_](?:[a-z]{2}|han[st])"
+    r"|(?:bg|ca|el|fi|he|hi|hr|hu|ro|sk|sr|th)-[a-z]{2}|(?-i:[a-z]{2}[-_][A-Z]{2})",
     re.I,
 )
 EDITION = re.compile(f"{_VERSION}|{LANGUAGE.pattern}", re.I)
