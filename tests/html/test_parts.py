@@ -86,6 +86,9 @@ def test_a_signature_is_known_by_the_symbol_it_declares(signature, name):
         ("fs.readFile(path[, options])", ("fs.readFile", "readFile")),
         ("func (*Server) Shutdown 1.8", ("Server.Shutdown", "Shutdown")),
         ("type Reader", ("Reader",)),
+        ("[static] Text Text::number(long n, int base = 10) const", ("Text::number", "number")),
+        ("interval : int", ("interval",)),
+        ("Reading the file(s)", ()),
         ("Interface Libraries", ()),
         ("Limits (and why)", ()),
     ],
@@ -211,6 +214,12 @@ def test_settings_in_a_preformatted_manual_page_are_entries():
     entry = "{0} (no)\n       Turns the thing on for\n       every client.\n\n"
     document = read(f"<pre>{''.join(map(entry.format, ('ask_helo', 'ask_tls', 'ask_auth')))}</pre>")
     assert text_of(document, named(document, "ask_tls")) == entry.format("ask_tls").rstrip()
+
+
+@pytest.mark.parametrize("rest", ["<dt><dd>Again.</dl>", "</dl><pre>run()</pre><dl><dt></dt><dd>Again.</dl>"])
+def test_a_description_goes_on_under_an_empty_term(rest):
+    document = read(f"<dl><dt>O_EXCL<dd>Creates it.{rest}<p>The rest.</p>", "full")
+    assert text_of(document, named(document, "O_EXCL")).endswith("\n\n  Again.")
 
 
 def test_aligned_code_has_no_entries():

@@ -31,8 +31,14 @@ _DECLARATION = re.compile(
     r"(?i:func|type|class|struct|enum|union|interface|trait|const|var|def|fn|macro|typedef|method|function"
     r"|static method|property|event):? ['`]?([\w$.:#]+)['`]?(?: ?\(.*| (?:added in )?(?:go|v)?\d[\d.]*)?"
 )
+_TYPED = re.compile(
+    r"(?:\[[\w .]+\] )?(?:template ?<.*> )?(?:[\w:<>*&]+ ){0,3}"
+    r"[^ (]+\(.*\)(?: (?:const|noexcept|override|&+))*"
+)
+_ANNOTATED = re.compile(r"([a-z]\w*) : (?:const )?[\w:<>*]+")
+_CODE_LIKE = re.compile(r"::|\w_\w|[a-z][A-Z]")
 _TERM_END = re.compile(r" ?: | ?:$| [\[(<{=–—-]|(?<=\w)[(=]|(?<=\w)\[(?=[=:,]|\w+\]$)|\?(?=:)")
-_CATEGORY = re.compile(r"[—–]? ?[A-Z][\w -]{1,40}: ")
+_CATEGORY = re.compile(r"[—–]? ?(?:[A-Z][\w -]{1,40})?: ")
 # Names that are no identifiers: `.. toctree::`, `:linenos:`, `max-width`.
 _KEYWORD = re.compile(r"\.\. ([\w:-]+?)::|:([\w:-]+):(?= |$)|([^\W\d]\w*(?:-\w+)+)(?=[ (:]|$)")
 _IMPLEMENTED = re.compile(r"impl (?:\w+::)*(\w+) for ")
@@ -64,6 +70,12 @@ def heading_names(title: str, anchors: Iterable[str] = ()) -> tuple[str, ...]:
             " (" not in called[0] or "_" in called[1] or title.endswith("()")
         ):
             symbol = called[1]
+        elif _TYPED.fullmatch(title) and _CODE_LIKE.search(
+            typed := _declared(title.partition("] ")[2] if title[0] == "[" else title, anchors)
+        ):
+            symbol = typed
+    elif annotated := _ANNOTATED.fullmatch(title):
+        symbol = annotated[1]
     if not symbol and (declared := _DECLARATION.fullmatch(title)):
         # "Interface Libraries" is a title, and "interface Reader" or "Class: Dir" a declaration.
         is_code = title[0].islower() or re.search(r"[._:(]|[a-z][A-Z]", title)

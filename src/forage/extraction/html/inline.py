@@ -69,6 +69,18 @@ def _shown(bits: int) -> int:
     return bits & (b.CODE | b.STRUCK | b.VERBATIM) if bits & b.CODE else bits
 
 
+def _has_star_by_emphasis(block: Block) -> bool:
+    """In `char *name` with the name in italics, the marks could not be told from the asterisk."""
+    shown = [(piece, style[0]) for piece, style in zip(block.pieces, block.styles, strict=True) if piece]
+    for at, (piece, bits) in enumerate(shown):
+        if bits & (b.BOLD | b.ITALIC) and not bits & (b.CODE | b.VERBATIM) and any(map(str.isalnum, piece)):
+            before = shown[at - 1][0][-1] if at and not shown[at - 1][1] & b.CODE else ""
+            after = shown[at + 1][0][0] if at + 1 < len(shown) and not shown[at + 1][1] & b.CODE else ""
+            if "*" in (before + piece[:1]).split(" ")[-1] or "*" in (piece[-1:] + after).split(" ")[0]:
+                return True
+    return False
+
+
 class Inline:
     """Prints text for one page. `notes` maps the id of each footnote cited so far to its label."""
 
@@ -78,6 +90,8 @@ class Inline:
 
     def markdown(self, block: Block, *, without: int = 0, line_break: str = "\n") -> str:
         """`without` names the style bits to ignore."""
+        if "*" in block.text and _has_star_by_emphasis(block):
+            without |= b.BOLD | b.ITALIC
         keep = ~(without | b.ONE_LINE)
         bits, target = first = block.styles[0]
         if not target and block.styles.count(first) == len(block.styles):

@@ -8,6 +8,7 @@ from forage import dom
 from forage.dom import Element
 from forage.extraction.html import diagrams, hints, shells
 from forage.extraction.html.blocks import Layout
+from forage.extraction.html.continuations import join_descriptions
 from forage.extraction.html.grids import tidy_grids
 from forage.extraction.html.hidden import drop_hidden, hidden_by_style_sheets
 from forage.extraction.html.links import Links
@@ -81,6 +82,7 @@ def visible_layout(tree: dom.Document, *, reveal: bool = False, abridge: bool = 
     for drawing in drawings:
         diagrams.spell_labels(drawing)
     tidy_grids(tree)
+    join_descriptions(tree)
     mark_pagers(tree)
     layout = walk(tree.select_one("body") or Element("body"))
     layout.is_abridged = is_abridged

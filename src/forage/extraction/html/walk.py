@@ -103,7 +103,9 @@ class _Walk:
                 if type(node) is Text:
                     data = node.data
                     if pieces:
-                        if seam == 2 and _are_separate(pieces[-1], data, styles[-1], style):
+                        if seam == 2 and (
+                            _are_separate(pieces[-1], data, styles[-1], style) or _opens_line(node, box)
+                        ):
                             data = " " + data
                     elif data.isspace():
                         continue
@@ -468,6 +470,11 @@ def _are_separate(before: str, after: str, first: Style, second: Style) -> bool:
     return (not after[0].islower() and after[0] < "\u2e80") or bool(
         first[1] and second[1] and first[1] != second[1]
     )
+
+
+def _opens_line(text: Node, box: Box) -> bool:
+    """A box that is called lines has one in each of its children."""
+    return box.names.endswith("-lines") and text.parent is not None and text.parent.parent == box.element
 
 
 def _is_permalink(node: Element) -> bool:
