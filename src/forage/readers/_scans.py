@@ -54,7 +54,7 @@ async def read_scans(
             notes.append(f'There was no time for more OCR: fetch again with pages "{ranges(left[:20])}".')
     except ForageError as error:
         notes.append(str(error))
-    if any(pages.texts.values()):
+    if pages.has_text:
         return (), notes
     shown = await ctx.compute(jobs.pictures, data, opening, _SHOWN_PIXELS)
     shown = {number: png for number, png in shown.items() if len(png) <= _SHOWN_BYTES}

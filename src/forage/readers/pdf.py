@@ -63,7 +63,7 @@ async def read_pdf(data: bytes, target: Target, ctx: Context) -> Reading:
     if not pages.texts and not pages.textless:
         raise pdf.damaged(content)
     images, notes = await read_scans(content, pages, until, ctx)
-    if not images and not any(pages.texts.values()):
+    if not images and not pages.has_text:
         raise assembling.without_text(pages, " ".join(notes) or "Look for another copy.")
     document = await ctx.compute(assembling.document_of, pages, spans, most, *notes, light=not batches)
     original = data if ctx.setting(KEEP_ORIGINAL) else None

@@ -81,7 +81,7 @@ def pdf_document(data: bytes, *, pages: str = "", max_pages: int = MAX_PAGES) ->
     data, spans = from_header(data), page_spans(pages)
     read = jobs.first_batch(data, spans, max_pages)
     read.take(jobs.read_batches(data, jobs.later_batches(spans, max_pages, read.total), float("inf")))
-    if not read.texts:
+    if not read.texts.keys() - read.textless.keys():
         hint = "Fetch it instead, by its address or path: that does OCR, or shows the pages."
         raise assembling.without_text(read, hint) if read.textless else damaged(data)
     return assembling.document_of(read, spans, max_pages)

@@ -14,13 +14,14 @@ _OCR_LABEL = "(This page was read by OCR.)"
 
 @dataclass
 class Pages:
-    """By page number. `textless` has each such page's longer side, in points."""
+    """By page number. `textless` has each such page's longer side, in points; a stamp on it is in `texts`."""
 
     total: int = 0
     title: str = ""
     texts: dict[int, str] = field(default_factory=dict)
     textless: dict[int, float] = field(default_factory=dict)
     recognised: list[int] = field(default_factory=list)
+    empty: list[int] = field(default_factory=list)
     flattened: list[int] = field(default_factory=list)
     backwards: list[int] = field(default_factory=list)
     broken: list[int] = field(default_factory=list)
@@ -38,8 +39,14 @@ class Pages:
         """What OCR found on a page that has no text of its own."""
         del self.textless[number]
         plain = re.sub(r"(?m)^(?=[#>|]|```|~~~|<!--|[-=]+$|\[\d)", r"\\", text.replace("\f", "").strip())
-        self.texts[number] = f"{_OCR_LABEL}\n\n{plain}" if plain else ""
-        self.recognised += [number] * bool(plain)
+        own = self.texts.get(number, "")
+        self.texts[number] = f"{_OCR_LABEL}\n\n{plain}\n\n{own}".rstrip() if plain else own
+        (self.recognised if plain else self.empty).append(number)
+
+    @property
+    def has_text(self) -> bool:
+        unread = {*self.textless, *self.empty}
+        return any(text for number, text in self.texts.items() if number not in unread)
 
     @property
     def numbers(self) -> list[int]:
@@ -71,6 +78,7 @@ def _notes(pages: Pages, spans: Sequence[Span], max_pages: int) -> Iterator[str]
     for numbers, note in (
         (pages.recognised, "OCR read {}: it misreads some letters and digits, and keeps no indentation."),
         (list(pages.textless), "No text on {}: blank, or scanned images."),
+        (pages.empty, "No text on {}, even by OCR: blank, a picture, or damaged."),
         (pages.flattened, "On {}, raised digits may have run into the line: 2^31 would read 231."),
         (pages.backwards, "Right-to-left text on {} may have its letters or words out of order."),
         (pages.broken, "The file is damaged at {}."),

@@ -3,12 +3,11 @@
 import ctypes
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from forage.core import Part, one_line
 from forage.core.parts import arranged
+from forage.extraction.pdf.pdfium import opened
 
 _MAX_BOOKMARKS = 20_000
 _MAX_DEPTH = 8
@@ -21,37 +20,13 @@ class Bookmark(NamedTuple):
     page: int
 
 
-@cache
-def _pdfium() -> ctypes.CDLL | None:
-    """liteparse does not pass bookmarks on, but the PDFium that it ships has them."""
-    import liteparse
-
-    try:
-        library = ctypes.CDLL(str(next(Path(liteparse.__file__).parent.glob("*pdfium.*"))))
-        handle = ctypes.c_void_p
-        for name, result, *arguments in (
-            ("FPDF_LoadMemDocument", handle, ctypes.c_char_p, ctypes.c_int, ctypes.c_char_p),
-            ("FPDF_CloseDocument", None, handle),
-            ("FPDFBookmark_GetFirstChild", handle, handle, handle),
-            ("FPDFBookmark_GetNextSibling", handle, handle, handle),
-            ("FPDFBookmark_GetDest", handle, handle, handle),
-            ("FPDFBookmark_GetTitle", ctypes.c_ulong, handle, ctypes.c_char_p, ctypes.c_ulong),
-            ("FPDFDest_GetDestPageIndex", ctypes.c_int, handle, handle),
-        ):
-            function = getattr(library, name)
-            function.restype, function.argtypes = result, arguments
-    except (StopIteration, OSError, AttributeError):
-        return None
-    return library
-
-
 def read_bookmarks(data: bytes) -> list[Bookmark]:
     """The caller holds the parser's lock."""
-    if not (pdfium := _pdfium()):
-        return []
-    pdfium.FPDF_InitLibrary()
-    if not (document := pdfium.FPDF_LoadMemDocument(data, len(data), None)):
-        return []
+    with opened(data) as file:
+        return _bookmarks(*file) if file else []
+
+
+def _bookmarks(pdfium: ctypes.CDLL, document: int) -> list[Bookmark]:
     seen: set[int] = set()
 
     def below(parent: int | None, level: int) -> Iterator[Bookmark]:
@@ -69,10 +44,7 @@ def read_bookmarks(data: bytes) -> list[Bookmark]:
             yield from inner
             mark = pdfium.FPDFBookmark_GetNextSibling(document, mark)
 
-    try:
-        return list(below(None, 1))
-    finally:
-        pdfium.FPDF_CloseDocument(document)
+    return list(below(None, 1))
 
 
 def with_bookmarks(markdown: str, parts: Sequence[Part], bookmarks: Sequence[Bookmark]) -> tuple[Part, ...]:

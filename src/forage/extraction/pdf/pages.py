@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -53,7 +53,8 @@ def _face(font: str) -> tuple[bool, bool]:
 
 def page_texts(pages: Sequence[ParsedPage], parse_words: WordParser) -> tuple[dict[int, str], list[int]]:
     """The Markdown of each page that can be laid out here, and the pages that may have lost an exponent."""
-    read = {page.page_num: _pieces(page) for page in pages}
+    heights = cache(lambda: _usual_heights(pages))
+    read = {page.page_num: _pieces(page, heights) for page in pages}
     plain = [page for page in pages if _is_plain(*read[page.page_num])]
     pieces = {page.page_num: read[page.page_num][0] for page in plain}
     everything = [piece for some in pieces.values() for piece in some]
@@ -105,7 +106,17 @@ def is_right_to_left(text: str) -> bool:
     return not text.isascii() and _RIGHT_TO_LEFT.search(text) is not None
 
 
-def _pieces(page: ParsedPage) -> tuple[list[Piece], list[str]]:
+def _usual_heights(pages: Sequence[ParsedPage]) -> dict[tuple[str, float], float]:
+    """Of a piece that opens with a letter, by its font and size."""
+    heights: defaultdict[tuple[str, float], list[float]] = defaultdict(list)
+    for item in (item for page in pages for item in page.text_items if item.text[:1].isalpha()):
+        heights[item.font_name or "", item.font_height or 0].append(item.height)
+    return {face: median(some) for face, some in heights.items() if len(some) > 2}
+
+
+def _pieces(
+    page: ParsedPage, heights: Callable[[], dict[tuple[str, float], float]]
+) -> tuple[list[Piece], list[str]]:
     """The upright pieces, and the text of the others."""
     upright, turned = [], []
     for item in page.text_items:
@@ -124,7 +135,11 @@ def _pieces(page: ParsedPage) -> tuple[list[Piece], list[str]]:
             continue
         # A piece has the size and face of its first letter, which may be a footnote's number or a bullet.
         size = item.font_height or 0
-        if not height / 3 < size < height * 5 or (size < height / 1.35 and text[0].isdigit()):
+        # In some fonts every box is that tall.
+        is_raised = (
+            size < height / 1.35 and text[0].isdigit() and height > 1.1 * heights().get((font, size), 0)
+        )
+        if not height / 3 < size < height * 5 or is_raised:
             size = height
         size = max(1.0, round(size, 1))
         if height > 1.7 * size:

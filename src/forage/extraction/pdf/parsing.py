@@ -14,6 +14,7 @@ from forage.extraction.pdf import damaged
 from forage.extraction.pdf.assembling import Pages, ranges
 from forage.extraction.pdf.bookmarks import Bookmark, read_bookmarks
 from forage.extraction.pdf.pages import is_right_to_left, page_texts
+from forage.extraction.pdf.stamps import stamped_scans
 
 try:
     # The binding itself: the public wrapper copies all the text again, which takes a third of the time.
@@ -43,14 +44,17 @@ def parse(data: bytes, wanted: Sequence[int]) -> Pages:
         )
     parsed = result.pages
     pages = Pages(total, _title((result.doc_meta.xmp if result.doc_meta else None) or ""))
-    pages.textless = {page.page_num: max(page.width, page.height) for page in parsed if not page.text.strip()}
+    scans = [page for page in parsed if not page.text.strip()]
     pages.broken = [error.page_num for error in result.page_errors]
-    if readable := [page for page in parsed if page.page_num not in pages.textless]:
+    if readable := [page for page in parsed if page.text.strip()]:
         texts, pages.flattened = page_texts(readable, lambda numbers: _run(data, numbers, "words").pages)
         if others := [page.page_num for page in readable if page.page_num not in texts]:
             texts |= {page.page_num: _own_markdown(page) for page in _run(data, others, "markdown").pages}
         pages.texts = texts
         pages.backwards = [number for number, text in texts.items() if is_right_to_left(text)]
+        with _PARSER:
+            scans += stamped_scans(data, readable)
+    pages.textless = {page.page_num: max(page.width, page.height) for page in scans}
     return pages
 
 
