@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import forage
+from forage.extraction.html.page import read_page
 from forage.extraction.html.selection import model, words
+from forage.extraction.html.selection.choosing import choose
 from tests.support.pages import AFTER, BEFORE, page_with
 from training.reference import load_scorer
 
@@ -17,6 +19,13 @@ PROSE = {
     "ru": "Задание возвращается в очередь после сбоя и запускается снова. Задержка каждый раз растёт. ",
 }
 MENU = {"zh": "产品中心", "ja": "製品情報", "ru": "Продукция"}
+
+
+class Fixed:
+    """A model that gives the chances it is told to."""
+
+    def __init__(self, chances):
+        self.chances = lambda measures: np.array(chances(measures.text.count))
 
 
 @pytest.mark.parametrize("language", PROSE)
@@ -45,6 +54,22 @@ def test_dropping_much_text_is_said_and_full_mode_returns_it():
     assert "Notice 3" not in document.markdown
     assert "mode: full" in document.notes[0]
     assert "Notice 3" in forage.extract(page, mode="full").markdown
+
+
+def test_a_long_document_keeps_its_last_chapters():
+    def chapter(n):
+        return f"<section><h2>Release {n}</h2><ul>{f'<li><p>Fix {n}: {BEFORE}</p></li>' * 5}</ul></section>"
+
+    page = read_page(f"<main>{''.join(map(chapter, range(100)))}</main>", None, "text/html")
+    doubting = Fixed(lambda count: [0.9] * (count - 30) + [0.05] * 30)
+    assert all(choose(page, doubting).keep)
+
+
+def test_a_page_unlike_any_that_the_model_knows_loses_only_its_menus():
+    notes = "".join(f"<div>{n}: {BEFORE}</div>" for n in range(40))
+    page = read_page(f"<nav><a href='/'>Home</a></nav>{notes}", None, "text/html")
+    lost = Fixed(lambda count: [0.01 * (index % 3) for index in range(count)])
+    assert choose(page, lost).keep == [False] + [True] * 40
 
 
 def test_a_manual_loses_no_step_between_its_listings():

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 # Up to this much text a page is returned whole; up to the next, whole but for its menus and footer.
 _TINY, _SHORT = 200, 500
 MOST_SCORED_BLOCKS = 30_000
-_UNSURE = 0.7
+# Below the first the model has found nothing that it knows as content, and its choice would be chance.
+_LOST, _UNSURE = 0.3, 0.7
 _MUCH_PROSE = 1500
 _OFFER = "For the whole page, ask again with `mode: full`."
 
@@ -43,6 +44,8 @@ def choose(page: Page, model: "Model | None" = None, template: Template = ()) ->
     from forage.extraction.html.selection.scoring import judge
 
     verdict = judge(page, model)
+    if verdict.confidence < _LOST:
+        return Selection(unmarked, [], _notes(page, unmarked, verdict.confidence))
     choice = Choice(layout, verdict.keep, verdict.chances, page.chrome)
     choice.drop_site_footer()
     posts = choice.follow_thread(find_posts(page.layout))
@@ -51,6 +54,7 @@ def choose(page: Page, model: "Model | None" = None, template: Template = ()) ->
     if not page.metadata.date:
         choice.keep_captions()
     choice.keep_twins()
+    choice.keep_long_text()
     choice.keep_units_whole()
     choice.keep_notes()
     if not posts:

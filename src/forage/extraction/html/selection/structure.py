@@ -22,6 +22,7 @@ _IN_MANUAL, _AT_EDGE, _IN_FLOW = 0.1, 0.3, 0.15
 _AS_CAPTION = 0.05
 _SURE, _SURE_POST, _LIKELY_POST = 0.8, 60, 200
 _LONGEST_QUOTE = 120
+_LONG_TEXT, _MANY_TWINS = 40_000, 5
 
 
 class Choice:
@@ -142,6 +143,26 @@ class Choice:
             if len(kept) > 1 and 2 * len(kept) >= len(group):
                 for index in group:
                     self.keep[index] = self.keep[index] or self.chances[index] > _IN_FLOW
+
+    def keep_long_text(self) -> None:
+        """The model doubts the last few hundredths of any page, which in a long one are whole chapters.
+
+        So there, prose stays when most prose in the same markup does.
+        """
+        if sum(compress(self.sizes, self.keep)) < _LONG_TEXT:
+            return
+        looks: dict[tuple[str | None, ...], list[int]] = {}
+        for index, block in enumerate(self.blocks):
+            if self.allowed[index] and 2 * block.linked < self.sizes[index]:
+                box = block.box
+                outer = box.parent or box
+                look = (box.tag, box.element.attr("class"), outer.tag, outer.element.attr("class"))
+                looks.setdefault(look, []).append(index)
+        for group in looks.values():
+            kept = sum([self.keep[index] for index in group])
+            if kept >= _MANY_TWINS and 2 * kept > len(group):
+                for index in group:
+                    self.keep[index] = True
 
     def _belongs(self, index: int, before: int, after: int, in_manual: bool) -> bool:
         block = self.blocks[index]
