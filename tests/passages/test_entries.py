@@ -253,3 +253,54 @@ def test_a_function_of_a_source_file_comes_with_its_own_lines():
 def test_a_parameter_with_its_own_parameters_is_found_by_the_words_beside_it():
     text = "* `done` {Function} Runs when the zebra has ended.\n  * `error` {Error}\n\nA zebra. " + FILLER * 9
     assert "`done`" in body_of(show(snapshot_of(text), 3000, focus="zebra has ended"))
+
+
+def member(owner, name):
+    return f'<dt class="sig" id="jobs.{owner}.{name}">{name}()</dt><dd>The {name} of a {owner.lower()}.</dd>'
+
+
+CLASSES = page(
+    "".join(
+        f'<dl><dt class="sig">class {owner}</dt>'
+        f"<dd><dl>{member(owner, 'get')}{member(owner, 'get_all')}</dl></dl>"
+        for owner in ("Queue", "Stack")
+    )
+)
+
+
+@pytest.mark.parametrize("view", ["section", "focus"])
+def test_a_member_is_that_of_the_class_that_was_asked_for(view):
+    assert re.findall(r"The \w+ of a \w+", show(CLASSES, **{view: "Stack.get"})) == ["The get of a stack"]
+
+
+FILTERS = page(
+    f"<h2>1 Filters</h2><h3>1.1 blur</h3>"
+    f"<dl>{option('scale', 'Of the blur.')}{option('width', 'Blurs.')}</dl>"
+    "<p>See also</p><ul><li><code>MaxSize</code></li></ul>"
+    f"<h3>1.2 scale</h3><p>Resizes.</p><dl>{option('width', 'In pixels.')}</dl>"
+    f"<h2>Summary</h2><dl>{option('depth', 'bits a pixel')}</dl>"
+    f"<h2>MaxSize Directive</h2><p>Caps it.</p><dl>{option('depth', 'Counts the bits.')}</dl>"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("scale", "Resizes."),
+        ("scale > width", "In pixels."),
+        ("MaxSize", "Caps it."),
+        ("depth", "Counts the"),
+    ],
+)
+def test_a_name_leads_to_its_description_and_not_to_a_mention(name, said):
+    assert said in body_of(show(FILTERS, section=name))
+
+
+def test_a_plain_word_names_an_entry_along_with_its_section():
+    body = body_of(show(FILTERS, focus="scale width"))
+    assert "In pixels." in body and "Blurs." not in body
+
+
+def test_a_sentence_of_the_page_finds_its_own_entry_though_it_names_another():
+    entries = option("-n", "Picks by a pattern and its rules.") + option("-N", "Has the same rules as -n.")
+    assert "Has the same" in body_of(show(page(f"<dl>{entries}</dl>"), focus="has the same rules as -n"))

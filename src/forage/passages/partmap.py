@@ -14,8 +14,16 @@ from forage.markdown.spans import code_span
 GAP = "[…]"
 _FENCE = re.compile(r"([^`~]*)(`{3,}|~{3,})")
 _ITEM = re.compile(r" *[-*+] ")
+_SUBJECT = re.compile(r"(?:[A-Z]\.)?\d[\d.]* (.+)|((?=\w*(?:_|[a-z][A-Z]))\w+) [A-Za-z]+")
+_LAST_QUALIFIER = re.compile(r"(?<=\w)(?:\.|::|#)(?=\w+$)")
+_WORD = re.compile(r"\w+")
 _LONGEST_REPEATED_HEAD = 300
 _LONGEST_ENTRY_TITLE = 60
+
+
+def qualifies(long: str, short: str) -> bool:
+    """Whether `long` is `short` after its module or class."""
+    return long.endswith(short) and " " not in long and long.removesuffix(short).endswith((".", "::", "#"))
 
 
 class Block(NamedTuple):
@@ -47,6 +55,25 @@ class Heading:
         if self.is_entry and len(title) > _LONGEST_ENTRY_TITLE and self.part.names:
             return self.part.names[0]
         return title
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Its own, and a title's subject: `scale` of "11.2 scale", `MaxClients` of "MaxClients Directive"."""
+        names = self.part.names
+        subject = _SUBJECT.fullmatch(names[0]) if len(names) == 1 and self.part.kind == "heading" else None
+        return (*names, subject[1] or subject[2]) if subject else names
+
+    def is_called(self, name: str) -> bool:
+        """By a name that may have more or less of its module and class than the page gives it."""
+        owner, *member = _LAST_QUALIFIER.split(name)
+        if not member:
+            return name in self.names
+        if any(own == name or qualifies(own, name) for own in self.names):
+            return True
+        if member[0] not in self.part.names or any(qualifies(own, member[0]) for own in self.part.names):
+            return any(qualifies(name, own) for own in self.part.names if own != member[0])
+        holder = _LAST_QUALIFIER.split(owner)[-1]
+        return any(holder in _WORD.findall(outer.part.title) for outer in self.lineage[:-1])
 
     @property
     def lineage(self) -> list["Heading"]:

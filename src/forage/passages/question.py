@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
-from forage.core.parts import Part
+from forage.passages.partmap import Heading
 from forage.passages.stop_words import ASKING_PHRASES, STOP_WORDS
 from forage.passages.words import fold, root
 
@@ -21,6 +21,7 @@ CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _MAX_QUESTION = 1000
 _MAX_TERMS = 200
 _STEM = 5
+_SHORTEST_QUOTE = 5
 # The weights of the ways in which a question can match; a whole word is 1.
 _EXACT = 0.2
 _START = 0.25
@@ -66,11 +67,19 @@ class Question:
     terms: list[Term]
     names: frozenset[str]
     words: frozenset[str] = frozenset()
+    quoted: str = ""
+    """The question as folded text would quote it, if it is long enough for that to mean something."""
 
-    def calls(self, part: Part) -> bool:
+    def calls(self, heading: Heading) -> bool:
         """A heading that declares a symbol or an option has that as a further name."""
-        declared = part.names[1:] if part.kind == "heading" else ()
-        return not self.names.isdisjoint(part.names if part.kind == "entry" else declared)
+        names = heading.names
+        if heading.part.kind == "heading":
+            names = names[1:]
+        elif not heading.is_entry:
+            return False
+        if not self.names.isdisjoint(names):
+            return True
+        return any(name.endswith(names) and heading.is_called(name) for name in self.names)
 
 
 def parse_question(text: str) -> Question:
@@ -79,7 +88,8 @@ def parse_question(text: str) -> Question:
     code = (token for token in tokens if _NAME_LIKE.search(token))
     names = {name.strip("`()").partition("=")[0] for name in (*code, text.strip())}
     words = frozenset(token.partition("=")[0] for token in tokens) - STOP_WORDS
-    return Question(terms_of(text), frozenset(filter(None, names)), words)
+    quoted = f" {fold(text)} " if len(tokens) >= _SHORTEST_QUOTE else ""
+    return Question(terms_of(text), frozenset(filter(None, names)), words, quoted)
 
 
 def words_of(question: str) -> list[str]:

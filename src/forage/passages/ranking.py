@@ -8,7 +8,7 @@ from itertools import accumulate
 from math import log
 from typing import NamedTuple
 
-from forage.passages.partmap import PartMap
+from forage.passages.partmap import PartMap, qualifies
 from forage.passages.question import Question, Term
 from forage.passages.units import Unit
 from forage.passages.words import fold, visible
@@ -26,9 +26,15 @@ _TOGETHER = 0.4
 # An entry that the question calls by its name gains this many rare words, and its opening half as much again.
 _NAMED = 0.8
 _LOOKALIKE = 0.4
+# A unit that holds the question word for word leads, by this share of its own score.
+_QUOTED = 0.2
+# What the other passages keep of their score when a named entry or a quoted passage holds the whole question.
+_BESIDE_THE_ANSWER = 0.6
+_WHOLE_QUESTION = 0.95
 # The words inside a camelCase name. Its first word is found anyway, as the start of the whole.
 _LATER_HUMPS = re.compile(r"[A-Z](?:(?<=[A-Za-z]{2})[a-z]++|(?<=[a-z].)[A-Z]+(?![a-z]))")
 _DESCRIBED = re.compile(r" *[-*+] `[^`]+`.*?(?: [a-z]+){4}")
+_GOES_ON = re.compile(r"\w")
 _SENTENCE_END = re.compile(r"[.?!]\s+|[。？！।؟]|\n\n")
 
 
@@ -62,6 +68,9 @@ class _Field:
         self.lengths = [len(text) for text in folded]
         self._folded = _Texts(folded)
         self._written = _Texts([text.lower().replace("\\", "") for text in texts] if literals else [])
+
+    def holding(self, words: str) -> set[int]:
+        return set(self._folded.counts(words))
 
     def frequencies(self, term: Term) -> list[dict[int, int]]:
         """For each of the term's parts, how often it stands in each text that holds the term."""
@@ -121,6 +130,10 @@ def rank(partmap: PartMap, units: list[Unit], question: Question) -> Ranking:
     mistaken = {at for title in _lookalikes(partmap, named, question) for at, _ in under[title]}
     for at in mistaken - asked_for:
         total[at] *= _LOOKALIKE
+    highest = max(total)
+    quoting = bodies.holding(question.quoted) if question.quoted.strip() else set()
+    for at in quoting:
+        total[at] = highest + _QUOTED * total[at]
     # A head without what it names would seem to name the passage after it.
     described = [
         0.0 if _is_bare_head(partmap, unit.end - 1) else s for unit, s in zip(units, total, strict=True)
@@ -128,7 +141,13 @@ def rank(partmap: PartMap, units: list[Unit], question: Question) -> Ranking:
     total = described if any(described) else total
     best = max(range(len(units)), key=total.__getitem__)
     covered = sum(weight for weight, holders in asked if best in holders)
-    return Ranking(total, covered / sum(weight for weight, _ in asked) if asked else 1.0)
+    coverage = covered / sum(weight for weight, _ in asked) if asked else 1.0
+    if best in asked_for and len(question.words) == 1:
+        coverage = 1.0  # The page may spell the name without its class.
+    answers = quoting or asked_for
+    if best in answers and coverage >= _WHOLE_QUESTION:
+        total = [score if at in answers else score * _BESIDE_THE_ANSWER for at, score in enumerate(total)]
+    return Ranking(total, coverage)
 
 
 def _is_bare_head(partmap: PartMap, line: int) -> bool:
@@ -137,27 +156,29 @@ def _is_bare_head(partmap: PartMap, line: int) -> bool:
 
 
 def _named(partmap: PartMap, question: Question) -> list[int]:
-    """The parts that the question calls by name, and the entries within them that it has a word for."""
+    """The parts that the question calls by name, and the entries that it names along with their part."""
     named, called_until = [], 0
     for at, heading in enumerate(partmap.headings):
-        if question.calls(heading.part):
+        if question.calls(heading):
             named.append(at)
             called_until = max(called_until, heading.end)
         elif heading.start < called_until and heading.is_entry and question.words & {*heading.part.names}:
             named.append(at)
+        elif heading.part.kind == "heading" and question.words.intersection(heading.names):
+            called_until = max(called_until, heading.end)
     return named
 
 
 def _lookalikes(partmap: PartMap, named: list[int], question: Question) -> list[int]:
-    """The parts that only resemble a named one, as `-N` does `-n`, and `fs.rmdir` does `fs.rm`."""
+    """The parts that only resemble a named one, as `-N` does `-n`, and `fs.rmdir` or `os.rm` `fs.rm`."""
     names = {name for at in named for name in partmap.headings[at].part.names}
     twins = {name.swapcase() for name in names if name[:1] == "-"} - names
-    starts = tuple(names & question.names)
+    starts = tuple(name for name in names if any(q == name or qualifies(q, name) for q in question.names))
+    namesakes = {*starts} - question.names
 
     def resembles(name: str) -> bool:
-        return name in twins or any(
-            name.startswith(start) and name[len(start) :][:1].isalnum() for start in starts
-        )
+        longer = (name.startswith(start) and _GOES_ON.match(name, len(start)) for start in starts)
+        return name in twins or name in namesakes or any(longer)
 
     return [at for at, h in enumerate(partmap.headings) if names and any(map(resembles, h.part.names))]
 

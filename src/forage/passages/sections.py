@@ -7,13 +7,14 @@ from urllib.parse import unquote
 
 from forage.core.routes import is_route
 from forage.markdown.spans import first_cell, plain_title
-from forage.passages.partmap import Heading, PartMap
+from forage.passages.partmap import Heading, PartMap, qualifies
 from forage.passages.paths import is_data, is_path, values_at
 from forage.passages.words import fold
 
 # A list item that opens with code or bold: the short form of an entry.
 _NAMED_ITEM = re.compile(r"( *)[-*+] (\*\*.+?\*\*|\[?`.+?`)")
 
+_LINK_END = re.compile(r"(?:\]\(\S*\))?")
 _USED = re.compile(r"([\w$.:#]+)(?:\(.*\);?|/\d+)|(--?[\w-]+)(?:\[?=.*| [<\[A-Z\d].*)")
 _OPTION_OR_ROUTE = re.compile(r"(?i)-|(?:get|put|post|delete|patch|head|options) /")
 _STEP = re.compile(r" ?[>›] ?| / ")
@@ -40,7 +41,7 @@ def find_section(partmap: PartMap, name: str) -> Section | None:
     lower, wanted = title.casefold(), fold(title)
 
     def by_title(accepts: Callable[[str], bool]) -> Section | None:
-        named = (h for h in partmap.headings if any(map(accepts, (h.part.title, *h.part.names))))
+        named = (h for h in partmap.headings if any(map(accepts, (h.part.title, *h.names))))
         return _among(partmap, named)
 
     exact = (
@@ -50,9 +51,11 @@ def find_section(partmap: PartMap, name: str) -> Section | None:
     )
     if exact or not wanted:
         return exact or _first(_short_entries(partmap, spellings))
+    short = list(_short_entries(partmap, spellings))
     return (
-        by_title(lambda own: _qualifies(own, title) or _qualifies(title, own))
-        or _first(_short_entries(partmap, spellings))
+        _among(partmap, (h for h in partmap.headings if h.is_called(title.removesuffix("()"))))
+        or by_title(lambda own: qualifies(own, title) or qualifies(title, own))
+        or _first(section for section in short if not _is_mention(partmap, section))
         or by_title(lambda own: fold(own) == wanted)
         or _without_arguments(partmap, title)
         or find_fragment(partmap, name)
@@ -60,7 +63,14 @@ def find_section(partmap: PartMap, name: str) -> Section | None:
         or (by_title(lambda own: title in re.split(r"[\s,=\[(]", own)) if title[0] == "-" else None)
         # Part of an option's name is another option, and part of a route another route.
         or (None if _OPTION_OR_ROUTE.match(title) else _by_words(by_title, wanted))
+        or _first(short)
     )
+
+
+def _is_mention(partmap: PartMap, section: Section) -> bool:
+    """An item that is a name and no more, as under "See also"."""
+    item = _NAMED_ITEM.match(line := partmap.lines[section.start])
+    return section.end == section.start + 1 and bool(item and _LINK_END.fullmatch(line, item.end()))
 
 
 def _without_arguments(partmap: PartMap, title: str) -> Section | None:
@@ -68,7 +78,7 @@ def _without_arguments(partmap: PartMap, title: str) -> Section | None:
     used = _USED.fullmatch(title)
     if not used or (name := used[1] or used[2]) == title:
         return None
-    named = (h for h in partmap.headings if any(name == own or _qualifies(name, own) for own in h.part.names))
+    named = (h for h in partmap.headings if any(name == own or qualifies(name, own) for own in h.part.names))
     return _among(partmap, sorted(named, key=lambda heading: name not in heading.part.names)) or _first(
         _short_entries(partmap, {name})
     )
@@ -76,11 +86,6 @@ def _without_arguments(partmap: PartMap, title: str) -> Section | None:
 
 def _at_path(partmap: PartMap, name: str) -> Section | None:
     return _first(Section(part.start - 1, part.end) for part in values_at(partmap, name))
-
-
-def _qualifies(long: str, short: str) -> bool:
-    """Whether `long` is `short` after its module or class."""
-    return long.endswith(short) and " " not in long and long.removesuffix(short).endswith((".", "::", "#"))
 
 
 def _by_words(by_title: Callable[[Callable[[str], bool]], Section | None], wanted: str) -> Section | None:
@@ -175,17 +180,24 @@ def _first(sections: Iterable[Section]) -> Section | None:
 
 def _among(partmap: PartMap, headings: Iterable[Heading]) -> Section | None:
     """An option or function comes before a parameter of that name, and before a mere listing of itself."""
+    found = list(headings)
+    is_any_anchored = any(heading.is_entry and heading.part.anchors for heading in found)
 
-    def order(heading: Heading) -> tuple[int, bool]:
-        return sum(outer.is_entry for outer in heading.lineage[:-1]), _is_brief(partmap, heading)
+    def order(heading: Heading) -> tuple[int, bool, int]:
+        above = heading.lineage[:-1]
+        is_summary = _is_brief(partmap, heading, is_any_anchored and not heading.part.anchors)
+        return sum(outer.is_entry for outer in above), is_summary, len(above)
 
-    return _first(_described(partmap, heading) for heading in sorted(headings, key=order))
+    return _first(_described(partmap, heading) for heading in sorted(found, key=order))
 
 
-def _is_brief(partmap: PartMap, heading: Heading) -> bool:
+def _is_brief(partmap: PartMap, heading: Heading, is_doubtful: bool) -> bool:
+    """One line of description is brief if it is no sentence, or the entry is doubtful anyway."""
     if not heading.is_entry:
         return False
     lines = partmap.lines[heading.start : heading.end]
+    if partmap.next_text(heading.body) == heading.end - 1 and (is_doubtful or lines[-1][-1:].isalnum()):
+        return True
     return heading.body >= heading.end or (bool(_NAMED_ITEM.match(lines[0])) and all(lines))
 
 
@@ -206,7 +218,7 @@ def _on_path(partmap: PartMap, title: str) -> Section | None:
         return None
     steps = [fold(step) for step in (*outer, last)]
     # `exec > timeout` is not that of `execFile`: a step is part of a title only if it is no part's name.
-    holders = [h for h in partmap.headings if outer[-1] in h.part.names] or [
+    holders = [h for h in partmap.headings if h.is_called(outer[-1])] or [
         h for h in partmap.headings if steps[-2] in fold(h.part.title)
     ]
     held = {line for h in holders if _lies_under(h, steps[:-2]) for line in range(h.body, h.end)}

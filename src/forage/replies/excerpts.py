@@ -103,7 +103,8 @@ def _mentioned(unit: Unit) -> str:
     """A parameter or an "Examples" is told from its namesakes by the function that it belongs to."""
     if not (own := unit.heading):
         return ""
-    owners = (o.part for o in own.lineage[-2::-1] if o.part.names[1:] or (o.is_entry and o.parent is None))
+    above = own.lineage[-2::-1]
+    owners = (o.part for o in above if o.part.names[1:] or (o.is_entry and (o.part.level or not o.parent)))
     owner = next(owners, None) if " " not in own.title else None
     name = owner.names[owner.kind == "heading"] if owner and owner.names else ""
     return " > ".join(one_line(title, 40) for title in (name, own.title) if title)
