@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from forage.system.browser import launch, tab, traffic
+from forage.system.browser import launch, tab, traffic, visit
 from tests.browser.pages import API, app
 from tests.support.errors import failure
 from tests.support.pages import AFTER
@@ -138,7 +138,8 @@ def public(configure, monkeypatch):
     ],
     ids=["fetch", "navigation", "forward", "refresh", "frame", "description", "docsify"],
 )
-async def test_a_public_page_cannot_reach_what_is_open_to_the_user(fetch, web, public, shell):
+async def test_a_public_page_cannot_reach_what_is_open_to_the_user(fetch, web, public, shell, monkeypatch):
+    monkeypatch.setattr(visit, "_QUIET_WHEN_UNFINISHED", 0.1)
     private = web.reply("/*", json=API)
     public.reply("/", shell.replace("URL", private))
 

@@ -1,5 +1,6 @@
 """When a page is rendered, when it counts as ready, and what is read of it."""
 
+import json
 import re
 import time
 
@@ -7,8 +8,9 @@ import pytest
 
 from forage.core.programs import CHROMIUM
 from forage.readers._shells.rendering import VIA
-from forage.system.browser import visit
-from tests.browser.pages import PROSE, app
+from forage.service import site_keeping
+from forage.system.browser import tab, traffic, visit
+from tests.browser.pages import CODE, PROSE, app
 from tests.support.errors import failure
 from tests.support.pages import AFTER, BEFORE
 from tests.support.web import ARTICLE, Response, Web
@@ -66,7 +68,9 @@ async def test_what_loads_on_scroll_is_there_once_and_in_order(fetch, web, scrip
     assert (re.findall(r"number (\d+)", page.markdown), page.notes) == ([str(n) for n in range(40)], ())
 
 
-async def test_an_endless_feed_is_cut_and_says_so(fetch, web):
+async def test_an_endless_feed_is_cut_and_says_so(fetch, web, monkeypatch):
+    script = tab._page_script().replace("MOST_SCROLL_LOADS = 30", "MOST_SCROLL_LOADS = 4")
+    monkeypatch.setattr(tab, "_page_script", lambda: script)
     page = await fetch(web.reply("/", app(FEED.replace("LAST", "Infinity"), "<main id=root></main>")))
     assert "number 30 " in page.markdown and "loads more as it is scrolled" in page.text
 
@@ -92,6 +96,57 @@ async def test_a_panel_that_fades_out_is_not_taken_for_the_next(fetch, web):
     root.onclick = ({target}) => fade(6, () => panel.textContent = target.textContent + ' install')"""
     page = await fetch(web.reply("/", app(script, "<main id=root></main>")))
     assert page.markdown.endswith("**npm**\n\n```\nnpm install\n```\n\n**pip**\n\n```\npip install\n```")
+
+
+LINES = json.dumps(CODE.split("\n"))
+STYLED = {
+    "spans with numbers": "'<style>.l{display:block}.n{user-select:none}</style><pre>' + "
+    "lines.map((l, n) => `<span class=l><span class=n>${n + 7}</span>${l}</span>`).join('')",
+    "rows of flexbox": "'<style>code{display:grid}.l{display:flex}</style><pre><code>' + "
+    "lines.map(l => `<span class=l><span>${l.slice(0, 3)}</span><span>${l.slice(3)}</span></span>`)"
+    ".join('\\n')",
+    "no pre": "'<style>.c{font-family:monospace}.c>*{white-space:pre}</style><div class=c>' + "
+    "lines.map(l => `<div>${l}</div>`).join('')",
+    "a text area": "'<textarea id=area readonly></textarea>'; area.value = " + f"{LINES}.join('\\n')",
+}
+
+
+@pytest.mark.parametrize("way", STYLED)
+async def test_code_that_only_its_style_lays_out_is_exact(fetch, web, way):
+    script = (
+        f"const lines = {LINES}.map(l => l.replaceAll('<', '&lt;')); root.innerHTML = PROSE + {STYLED[way]}"
+    )
+    assert f"\n{CODE}\n```" in (await fetch(web.reply("/", app(script, "<main id=root></main>")))).markdown
+
+
+async def test_nested_sections_are_opened_and_no_tab_gets_anothers_panel(fetch, web):
+    script = """root.innerHTML = PROSE + `<p style=display:flex;gap:8px><b>timeout</b><span>integer</span></p>
+      <div role=tablist><button role=tab>npm</button><button role=tab disabled>gem</button>
+      <button role=tab>pip</button></div><div id=panel role=tabpanel></div>`;
+    const fold = (at, name, level) => {
+      at.insertAdjacentHTML('beforeend', `<p>This tells you all about ${name}-${level}, at some length.</p>`);
+      if (level == 2) return;
+      const more = at.appendChild(document.createElement('details'));
+      more.innerHTML = '<summary>More</summary>';
+      more.ontoggle = () => fold(more, name, level + 1) };
+    const show = name => { panel.innerHTML = ''; fold(panel, name, 0) }; show('npm');
+    root.onclick = ({target}) => target.role == 'tab' && !target.disabled && show(target.textContent)"""
+    page = await fetch(web.reply("/", app(script, "<main id=root></main>")))
+    expected = [f"{name}-{level}" for name in ("npm", "pip") for level in range(3)]
+    assert re.findall(r"gem|\w+-\d", page.markdown) == expected and "**timeout** integer" in page.markdown
+
+
+async def test_a_site_search_renders_what_is_loading_and_keeps_no_apology(fetch, shared_runtime, web):
+    links = "<a href=gone>Gone</a> <a href=broken>Broken</a>"
+    web.reply("/gone", app("root.innerHTML = '<h1>404</h1><p>Page not found. Try the menu, or go home.</p>'"))
+    web.reply(
+        "/broken", app("root.innerHTML = '<h2>Application error: a client-side exception has occurred</h2>'")
+    )
+    site = web.reply("/", app(f"root.innerHTML = PROSE + '{links}'", AROUND))
+    kept = await site_keeping.keep(shared_runtime.call(), site)
+    [page] = kept.site.path.glob("pages/*.md")
+    assert AFTER in page.read_text(encoding="utf-8")
+    assert "no such page" in " ".join(kept.notes) and "only an error" in " ".join(kept.notes)
 
 
 async def test_text_that_a_style_sheet_hides_is_dropped(fetch, web):
@@ -140,7 +195,8 @@ async def test_another_origins_api_is_asked_by_the_rules_of_cors(fetch, web):
     assert AFTER in page.markdown and "Not for" not in page.markdown
 
 
-async def test_a_computed_forward_is_followed_to_a_page_a_file_or_an_error(fetch, web):
+async def test_a_computed_forward_is_followed_to_a_page_a_file_or_an_error(fetch, web, monkeypatch):
+    monkeypatch.setattr(visit, "_QUIET_WHEN_UNFINISHED", 0.1)
     web.reply("/page", ARTICLE)
     web.redirect("/moved", "/page")
     web.reply("/file", "# Notes\n", type="text/markdown")
@@ -153,7 +209,8 @@ async def test_a_computed_forward_is_followed_to_a_page_a_file_or_an_error(fetch
     assert kinds == ["not_found", "blocked"]
 
 
-async def test_a_page_that_keeps_reloading_fails(fetch, web):
+async def test_a_page_that_keeps_reloading_fails(fetch, web, monkeypatch):
+    monkeypatch.setattr(traffic, "MOST_NAVIGATIONS", 3)
     assert (await failure(fetch(web.reply("/", app("location.reload()"))))).kind == "bad_reply"
 
 
@@ -171,7 +228,8 @@ async def test_a_page_that_keeps_reloading_fails(fetch, web):
         ),
     ],
 )
-async def test_what_is_drawn_in_place_of_content_is_an_error(fetch, web, script, said):
+async def test_what_is_drawn_in_place_of_content_is_an_error(fetch, web, script, said, monkeypatch):
+    monkeypatch.setattr(visit, "_QUIET_WHEN_UNFINISHED", 0.1)
     error = await failure(fetch(web.reply("/", app(script))))
     assert (error.kind, said in error.message) == ("blocked", True)
 

@@ -13,6 +13,7 @@ from forage.extraction.formats.page import sniff as is_page
 from forage.extraction.html.documents import to_document
 from forage.extraction.html.page import read_page
 from forage.extraction.html.selection.choosing import choose
+from forage.extraction.html.shells import UNFINISHED
 from forage.passages.partmap import PartMap
 from forage.sitesearch.links import Links, html_links, markdown_links, resolved
 from forage.sitesearch.pieces import pieces_of, searchable
@@ -20,6 +21,8 @@ from forage.sitesearch.traps import gist
 from forage.store.folders import digest
 from forage.store.site_index import Clue, Words
 from forage.store.sites import as_file
+
+_OPENING = 500
 
 
 class Job(NamedTuple):
@@ -43,6 +46,9 @@ class Digest:
     gist: str = ""
     failure: ForageError | None = None
     was_drawn: bool = False
+    is_unfinished: bool = False
+    """Its main part is still to be drawn by a script."""
+    opening: str = ""
 
 
 def clue(url: str, label: str, bag: str = "") -> Clue:
@@ -80,7 +86,14 @@ def digest_document(job: Job, document: Document, links: Links | None = None) ->
     snapshot, file, parts = as_file(job.url, document)
     words = Words(digest(markdown), parts, *pieces_of(partmap, title))
     return replace(
-        _leads(job, links), words=words, title=title, snapshot=snapshot, file=file, gist=gist(markdown)
+        _leads(job, links),
+        words=words,
+        title=title,
+        snapshot=snapshot,
+        file=file,
+        gist=gist(markdown),
+        is_unfinished=UNFINISHED in document.notes,
+        opening=markdown[:_OPENING],
     )
 
 

@@ -32,7 +32,11 @@ class Visitor:
     async def digest(self, job: Job, reply: Reply) -> Digest:
         """A question's few pages are parsed here; a crawl's many go to both cores."""
         digest = await self._digest(job, reply)
-        shell = digest.failure
+        shell = (
+            ScriptShell("blocked", "Its main part is drawn by a script.")
+            if digest.is_unfinished
+            else digest.failure
+        )
         if not isinstance(shell, ScriptShell) or job.url.startswith("file:"):
             return digest
         if isinstance(shell, Framed | SearchForm):
@@ -41,6 +45,8 @@ class Visitor:
             async with self._drawing, self._call.deadline(_SHELL_SECONDS, f"Reading {job.url}") as timed:
                 return replace(await self._behind(timed, job, reply, shell), was_drawn=True)
         except ForageError as error:
+            if digest.words:
+                return digest
             return replace(
                 digest, failure=ForageError(error.kind, f"{shell.message} {error.message}", error.hint)
             )
@@ -71,7 +77,11 @@ class Visitor:
         async with self.guest.turn(address):
             if reading := await sources.read(shell, reply, Target(address, fragment), ctx, 0, read_reply):
                 return await self._of_reading(job, reading)
-            return await self._digest(job, (await rendering.render(reply, ctx)).page)
+            rendered = await rendering.render(reply, ctx)
+        digest = await self._digest(job, rendered.page)
+        if digest.words:
+            rendering.check_not_an_apology(digest.opening, rendered)
+        return digest
 
     async def _digest(self, job: Job, reply: Reply) -> Digest:
         body = self._call.redactor.body(reply.body, SHORTEST_IN_CONTENT)

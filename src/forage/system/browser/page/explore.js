@@ -3,10 +3,12 @@
 const TAB_STRIP = /(?:^|[\s_-])tabs?(?:[-_]*(?:list|nav|bar|buttons|headers?|labels|menu|strip))?(?:$|[\s_])/i;
 const MOST_TABS_CHOSEN = 120;
 const MOST_SECTIONS_OPENED = 200;
+const DEEPEST_SECTION = 4;
 const MOST_SCROLL_LOADS = 30;
 const MOST_SCROLL_MS = 8000;
 const LONGEST_FADE_MS = 500;
 let tabsChosen = 0;
+let sectionsOpened = 0;
 let panelsMade = 0;
 
 function press(element) {
@@ -128,10 +130,15 @@ function isUnmountedSection(element) {
   return Boolean(textOf(element)) && !leadsAway(element) && !isFilled(controlledBy(element));
 }
 
-function* openSections() {
-  const sections = elementsOf(document.body, isUnmountedSection);
-  if (sections.splice(MOST_SECTIONS_OPENED).length) gaps.add("tabs");
+/** `tried` are the sections of the levels above. */
+function* openSections(scopes, tried = new Set(), depth = 0) {
+  const untried = (element) => !tried.has(element) && isUnmountedSection(element);
+  const sections = scopes.flatMap((scope) => elementsOf(scope, untried));
+  const room = depth < DEEPEST_SECTION ? MOST_SECTIONS_OPENED - sectionsOpened : 0;
+  if (sections.splice(room).length) gaps.add("tabs");
   if (!sections.length) return;
+  sectionsOpened += sections.length;
+  sections.forEach((section) => tried.add(section));
   const { timersMade } = state;
   for (const section of sections) {
     if (section.localName === "details") section.open = true;
@@ -141,18 +148,20 @@ function* openSections() {
   yield "settle";
   // In an accordion, opening one section closes the others.
   const closed = sections.filter((section) => section.isConnected && section.ariaExpanded === "false");
-  if (!closed.length) return;
+  if (!closed.length) return yield* openSections(scopes, tried, depth + 1);
   const panels = new Map();
-  const keep = (section) => {
+  function* keep(section) {
     const title = section.closest("h1, h2, h3, h4, h5, h6") ?? section;
     const panel = controlledBy(section) ?? title.nextElementSibling;
-    if (section.ariaExpanded === "true" && isFilled(panel)) panels.set(section, [title, panel, markupOf(panel)]);
-  };
-  sections.forEach(keep);
+    if (section.ariaExpanded !== "true" || !isFilled(panel)) return;
+    yield* openSections([panel], tried, depth + 1);
+    panels.set(section, [title, panel, markupOf(panel)]);
+  }
+  for (const section of sections) yield* keep(section);
   for (const section of closed) {
     press(section);
     yield "glance";
-    keep(section);
+    yield* keep(section);
   }
   for (const [title, panel, markup] of panels.values()) {
     replacements.set(title, markupOf(title) + markup);
@@ -164,7 +173,7 @@ function* openSections() {
 
 function tabsOf(strip) {
   const marked = strip.role === "tablist" ? [...strip.querySelectorAll("[role=tab]")] : [];
-  if (marked.length) return marked;
+  if (marked.length) return marked.filter((tab) => !tab.matches(":disabled, [aria-disabled=true]"));
   if (strip.role !== "tablist" && !TAB_STRIP.test(strip.getAttribute("class") ?? "")) return [];
   if (strip.querySelector("pre, p, [role=tablist], [role=tab]")) return [];
   const tabs = [...(strip.localName === "slot" ? strip.assignedElements() : strip.children)].filter(textOf);
@@ -243,6 +252,10 @@ function* readTabs(find, depth) {
     const isUnchanged = () => tabs().length === labels.length && !changedRange(earlier, texts());
     for (const ends = native.now() + LONGEST_FADE_MS; isUnchanged() && native.now() < ends; ) yield "glance";
     if (tabs().length !== labels.length || (isUnchanged() && !range && find().role !== "tablist")) return;
+    if (isUnchanged() && index !== first && tabs()[index].ariaSelected === "false") {
+      gaps.add("tabs"); // What is shown is still the last tab's.
+      continue;
+    }
     range ??= changedRange(before, texts());
     const inRange = () => {
       const named = controlledBy(tabs()[index]);
@@ -250,7 +263,10 @@ function* readTabs(find, depth) {
       const place = placesAfter(find())[range?.level] ?? [];
       return range ? place.slice(range.start, place.length - range.end) : [];
     };
+    yield* openSections(inRange());
+    const sections = new Map(replacements);
     const nested = depth < 2 ? yield* readTabsIn(inRange(), depth + 1) : [];
+    sections.forEach((markup, element) => replacements.set(element, markup));
     nested.forEach((apply) => apply());
     shown = inRange();
     panels[index] = shown.map((element) => markupOf(element)).join("");
@@ -258,7 +274,7 @@ function* readTabs(find, depth) {
   }
   if (!shown.length) return;
   const ids = labels.map(() => `forage-panel-${panelsMade++}`);
-  const buttons = labels.map((label, at) => `<button role="tab" aria-controls="${ids[at]}">${escaped(label)}</button>`);
+  const buttons = panels.map((_, at) => `<button role="tab" aria-controls="${ids[at]}">${escaped(labels[at])}</button>`);
   const bodies = panels.map((panel, at) => {
     const markup = (panel || panels[first]).replace(/^(<[^>]*?) role="tabpanel"/, "$1");
     return `<div role="tabpanel" id="${ids[at]}">${markup}</div>`;
@@ -304,7 +320,7 @@ function showsFetchedDescription() {
 function* exploration() {
   if (!document.body || showsFetchedDescription()) return;
   for (const scroller of scrollers()) yield* scrollThrough(scroller);
-  yield* openSections();
+  yield* openSections([document.body]);
   replacements.forEach((markup, element) => sectionMarkup.set(element, markup));
   yield* readTabsIn([document.body], 0, tabGroups);
 }

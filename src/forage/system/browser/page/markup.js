@@ -2,6 +2,8 @@
 
 const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
 const DROPPED = new Set(["style", "template"]);
+const INLINE = new Set("a b code em i label small span strong time".split(" "));
+const BLOCK = /^(?:block|flex|grid|list-item|table-row)$/;
 const DATA_SCRIPT = /^(?:application\/ld\+json|math\/)/;
 const MOST_ATTRIBUTE = 20000;
 const ESCAPES = { "&": "&amp;", "<": "&lt;", '"': "&quot;" };
@@ -21,12 +23,42 @@ function isHidden(element, style) {
   return style.transitionDuration === "0s" && style.animationName === "none" && style.transform === "none";
 }
 
+/** Whether it is drawn on a line of its own. The items of a row of flexbox or grid call themselves blocks too. */
+function isRow(element, style) {
+  if (!BLOCK.test(style.display) || style.float !== "none" || /absolute|fixed/.test(style.position)) return false;
+  const outer = getComputedStyle(parentOf(element));
+  if (outer.display.endsWith("flex")) return outer.flexDirection.startsWith("column");
+  return !(outer.display.endsWith("grid") && outer.gridTemplateColumns.includes(" "));
+}
+
+/** What a style sheet says of a span in a listing, in attributes that extraction knows. */
+function codeMarks(span, style) {
+  if (isRow(span, style)) return ' data-line=""';
+  const isNumber = !span.firstElementChild && /^\s*\d+\s*$/.test(span.textContent);
+  const isGutter = isNumber && style.userSelect === "none" && getComputedStyle(parentOf(span)).userSelect !== "none";
+  return isGutter ? ' aria-hidden="true"' : "";
+}
+
+/** Whether only its style keeps its words from those of the element before it. */
+function standsApart(element, style) {
+  const before = element.previousSibling;
+  if (!before || !BLOCK.test(style.display) || element.closest("code")) return false;
+  if (isRow(element, style) || parseFloat(getComputedStyle(parentOf(element)).columnGap) > 1) return true;
+  const other = before.nodeType === Node.ELEMENT_NODE ? getComputedStyle(before) : {};
+  return [style.marginLeft, style.paddingLeft, other.marginRight, other.paddingRight].some((gap) => parseFloat(gap) > 1);
+}
+
 /** Whether only its style makes it a code listing. */
 function isStyledAsCode(element, style) {
+  const keepsSpaces = ({ whiteSpace }) => /^(?:pre|pre-wrap|break-spaces)$/.test(whiteSpace);
+  const isLine = (child) => {
+    const own = getComputedStyle(child);
+    return keepsSpaces(own) && isRow(child, own) && !child.textContent.trim().includes("\n");
+  };
   return (
-    /^(?:pre|pre-wrap|break-spaces)$/.test(style.whiteSpace) &&
     style.display === "block" &&
     /mono|courier|consolas|menlo|monaco/i.test(style.fontFamily) &&
+    (keepsSpaces(style) || (element.childElementCount > 1 && [...element.children].every(isLine))) &&
     element.innerText.trim().includes("\n") &&
     !element.querySelector(`pre, p, h1, h2, h3, table, ${EDITORS}`)
   );
@@ -93,22 +125,25 @@ function markupOf(node, within = {}) {
   const style = within.unstyled ? null : getComputedStyle(node);
   const hidden = style && !within.hidden && isHidden(node, style);
   if (hidden) within = { ...within, hidden };
-  const attributes = attributesOf(node, hidden);
+  const isStyled = style && !within.hidden;
+  const marks = isStyled && within.code && tag === "span" ? codeMarks(node, style) : "";
+  const attributes = marks + attributesOf(node, hidden);
   if (VOID.has(tag)) return `<${tag}${attributes}>`;
-  const listing = style && !within.hidden && node.matches(EDITORS) && editorMarkup(node);
+  const listing = isStyled && node.matches(EDITORS) && editorMarkup(node);
   if (listing) return listing;
 
   if (tag === "frameset") tag = node === document.body ? "body" : "div";
   else if (tag === "iframe" || tag === "frame") tag = node.contentDocument?.body?.firstChild ? "div" : "iframe";
   else if (style && !within.code && tag !== "body" && isStyledAsCode(node, style)) tag = "pre";
   if (tag === "pre") within = { ...within, code: true };
-  let inside = childrenMarkup(node, within);
-  // The parser drops a newline that opens a `pre`.
-  if (tag === "pre") inside = `\n${inside}`;
+  let inside = tag === "textarea" ? escaped(node.value) : childrenMarkup(node, within);
+  // The parser drops a newline that opens either.
+  if (tag === "pre" || tag === "textarea") inside = `\n${inside}`;
   else if (tag.includes("-") && !within.code && /^(?:block|flex|grid)$/.test(style?.display)) {
     inside = `<div>${inside}</div>`;
   }
-  return `<${tag}${attributes}>${inside}</${tag}>`;
+  const space = isStyled && !within.code && INLINE.has(tag) && standsApart(node, style) ? " " : "";
+  return `${space}<${tag}${attributes}>${inside}</${tag}>`;
 }
 
 function snapshot(mostChars) {
