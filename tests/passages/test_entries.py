@@ -304,3 +304,12 @@ def test_a_plain_word_names_an_entry_along_with_its_section():
 def test_a_sentence_of_the_page_finds_its_own_entry_though_it_names_another():
     entries = option("-n", "Picks by a pattern and its rules.") + option("-N", "Has the same rules as -n.")
     assert "Has the same" in body_of(show(page(f"<dl>{entries}</dl>"), focus="has the same rules as -n"))
+
+
+def test_a_member_under_a_heading_and_a_row_say_whose_they_are():
+    snapshot = page(
+        '<h2>Queue</h2><h3 id="jobs.Queue.limit">limit = 3 attribute</h3><p>The most.</p><h3>put(job)</h3>'
+        "<table><tr><th>Name<th>Use<tr><td>job<td>What to run.</table>"
+    )
+    assert "[in Queue]\n\n### limit" in show(snapshot, section="Queue.limit")
+    assert "[in Queue > put(job)]" in show(snapshot, section="job")

@@ -60,7 +60,7 @@ def clean(text: str) -> str:
     return one_line(text, _LONGEST_READ)
 
 
-def heading_names(title: str, anchors: Iterable[str] = ()) -> tuple[str, ...]:
+def heading_names(title: str, anchors: Collection[str] = ()) -> tuple[str, ...]:
     """The title, and then the symbol if the title declares one: `fs.read(fd)`, `func (*File) Read`."""
     symbol = ""
     if "(" in title:
@@ -82,6 +82,9 @@ def heading_names(title: str, anchors: Iterable[str] = ()) -> tuple[str, ...]:
         symbol = declared[1] if is_code else ""
     if not symbol and " " not in title and _QUALIFIED.fullmatch(title):
         symbol = title
+    word = title.partition(" ")[0]
+    if word.isidentifier() and any(anchor.endswith(f".{word}") for anchor in anchors):
+        symbol = word  # Its value or labels may follow: `limit = size(3) attribute`.
     if symbol:
         return _distinct([title, *_spellings(symbol, anchors)], _LONGEST_READ)
     return _distinct([title, *_options(title)], _LONGEST_READ) if _IS_OPTIONS.match(title) else (title,)

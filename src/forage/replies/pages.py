@@ -131,9 +131,11 @@ def _with_path(sheet: Sheet, line: int, section: Section) -> Sheet:
     entry = sheet.partmap.entry_over(line)
     # The title of a function in a source file holds its lines there, which its text does not show.
     in_source = bool(entry and _SOURCE_LINES.search(entry.title))
-    if not ((line or (in_source and sheet.section)) and (entry or section.namesakes)):
-        return sheet
     own = entry or sheet.partmap.heading_over(line)
+    # So may a table's row, or a method that has a heading but not its class in it.
+    is_member = bool(sheet.section and own and (own.start < line == section.start or own.part.names[1:]))
+    if not ((line or (in_source and sheet.section)) and (entry or is_member or section.namesakes)):
+        return sheet
     named = own and not in_source and (own.start == line < own.body or sheet.partmap.parted_from(line) is own)
     path = path_of(sheet.partmap, own.parent if own and named else own, _LONGEST_PATH)
     return replace(sheet, bearings=(f"[in {path}]", *sheet.bearings)) if path else sheet
