@@ -255,3 +255,21 @@ async def test_a_refresh_keeps_the_copy_of_a_page_that_is_withheld(keep, call, d
     web.reply("/docs/retries.html", instead)
     kept = await site_keeping.refresh(call(), site)
     assert (kept.site.pages, kept.changed) == (4, 0) and "retries.html" in " ".join(kept.notes)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [Response(status=404), Response("<h1>Down for maintenance</h1><p>We will be back in an hour.</p>")],
+)
+async def test_a_site_that_is_down_does_not_empty_its_copy(keep, call, docs, web, reply):
+    await keep(site := docs.manual())
+    for page in ("", "retries.html", "timeouts.html", "api.html"):
+        web.route(f"/docs/{page}", lambda request: reply)
+    with pytest.raises(ForageError, match="left as they are"):
+        await site_keeping.refresh(call(), site)
+    assert [stored.pages for stored in site_keeping.kept_sites(call())] == [4]
+
+
+async def test_a_page_that_only_says_that_it_is_missing_is_not_kept(keep, docs):
+    docs.page("/gone.html", "Page not found", "<p>Try the search, or go back.</p>")
+    assert (await keep(docs.page("/", "Start", links=["gone.html"]))).site.pages == 1

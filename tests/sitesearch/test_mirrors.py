@@ -13,6 +13,8 @@ ROOT = "https://docs.example/"
         ("d/15/a d/15/b d/15/c d/current/a d/current/b d/current/c", "d/15/a d/15/b d/15/c"),
         ("guide/en/a guide/fr/a guide/pt-BR/a", "guide/fr/a guide/pt-BR/a"),
         ("a a?hl=zh-cn b?x=1 b?x=1&hl=fr c?hl=fr", "a?hl=zh-cn b?x=1&hl=fr c?hl=fr"),
+        ("a.en b.en c.en a.fr b.fr c.fr", "a.fr b.fr c.fr"),
+        ("CA CA.pl", ""),
         ("a?lang=de b?lang=de", ""),
         ("json/from_str json/Reader json/de/from_str json/de/Reader json/de/Read json/de/IoRead", ""),
         ("book/1/intro book/1/end book/1/sum book/2/intro book/2/end book/2/sum", ""),

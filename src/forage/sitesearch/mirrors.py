@@ -1,4 +1,4 @@
-"""Noticing the other versions and languages of a site, at any depth and in a query.
+"""Noticing the other versions and languages of a site, in a folder, a file's name or a query.
 
 A name cannot tell: `docs/next/` is a version if `docs/` has the same pages, and `serde/de/` is a module.
 """
@@ -14,6 +14,7 @@ from forage.sitesearch.scope import DOUBTFUL, EDITION, LANGUAGE, standing
 _NAME = f"{EDITION.pattern}|{DOUBTFUL.pattern}"
 _FOLDER = re.compile(f"(?<=/)({_NAME})/(?=[^?])", re.I)
 _CHOICE = re.compile(rf"(?<=[?&])(?:hl|lang|language|locale|version)=({_NAME})(?:&|$)", re.I)
+_SUFFIX = re.compile(rf"(?<=[^/])\.({LANGUAGE.pattern})$", re.I)
 # Here each version has notes of its own, under the same name.
 _NOTES = re.compile(r"(?:release|change|news|whats-?new|upgrad|migrat)[^/]*/$", re.I)
 # An old version has lost many of its pages' names. A translation has nearly all.
@@ -22,7 +23,7 @@ _FEWEST_IF_DOUBTFUL = 3
 
 
 class _Edition(NamedTuple):
-    """`mark` is a folder's address, or a parameter with its value."""
+    """`mark` is a folder's address, a file's suffix (`.fr`), or a parameter with its value."""
 
     mark: str
     name: str
@@ -71,6 +72,8 @@ class Mirrors:
         for match in _FOLDER.finditer(path := key.partition("?")[0], len(self._root)):
             if not _NOTES.search(path, len(self._root), match.start()):
                 yield key[: match.start()] + key[match.end() :], _Edition(key[: match.end()], match[1])
+        if suffix := _SUFFIX.search(key, max(len(self._root), len(key) - 8)):
+            yield page_key(key[: suffix.start()]), _Edition(suffix[0], suffix[1])
         for match in _CHOICE.finditer(key, len(path)):
             rest = (key[: match.start()] + key[match.end() :]).rstrip("?&")
             yield page_key(rest), _Edition(match[0].rstrip("&"), match[1])
@@ -84,9 +87,11 @@ class Mirrors:
         return [each for each in editions if best and each != best]
 
     def _repeats_enough(self, edition: _Edition) -> bool:
-        if not edition.mark.endswith("/"):
+        is_suffix = edition.mark.startswith(".")
+        if not edition.mark.endswith("/") and not is_suffix:
             return True  # A parameter's own name says what it chooses.
         is_sure = EDITION.fullmatch(edition.name)
         share = _OF_A_VERSION if is_sure and not LANGUAGE.fullmatch(edition.name) else _OF_ANOTHER
-        fewest = 1 if is_sure else _FEWEST_IF_DOUBTFUL
+        # `.pl` is as often a script, unless the first page is named in that way too.
+        fewest = 1 if is_sure and (self._chosen or not is_suffix) else _FEWEST_IF_DOUBTFUL
         return len(self._repeated[edition]) >= max(fewest, share * self._sizes[edition])

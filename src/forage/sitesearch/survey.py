@@ -90,6 +90,11 @@ async def survey(crawl: Crawl, entrance: Entrance, *, thorough: bool) -> None:
     rules = await crawl.guest.rules(parse_url(reply.url))
     front = Front(reply.url, reply.text, entrance.root, tuple(rules.sitemaps))
     waiting: list[tuple[str, str, str]] = []
+    key = page_key(reply.url)
+    start = await call.offload(crawl.site.index.page, key) or Page(key, reply.url)
+    # The site is down or has moved, and reading on would only empty the copy.
+    if (error := entrance.missing or entrance.digest.failure) and start.state == "read":
+        raise ForageError(error.kind, f"{error.message} The stored pages were left as they are.", error.hint)
 
     async def found_among(ids: list[str]) -> list[str]:
         reading = (read_index(call, crawl.guest, id, front, thorough=thorough) for id in ids)
@@ -108,8 +113,6 @@ async def survey(crawl: Crawl, entrance: Entrance, *, thorough: bool) -> None:
         if not found or (thorough and id == "sitemap"):
             found += await found_among([id])
     await call.offload(crawl.site.describe, own=crawl.scope.own)
-    key = page_key(reply.url)
-    start = await call.offload(crawl.site.index.page, key) or Page(key, reply.url)
     digest = replace(entrance.digest, words=None, failure=None) if entrance.missing else entrance.digest
     crawl.record(start._replace(url=reply.url), digest, reply.headers)
     crawl.changes.facts |= {

@@ -8,6 +8,7 @@ from forage.core import ForageError, Reading, Reply, Target
 from forage.core.errors import ScriptShell
 from forage.core.redaction import SHORTEST_IN_CONTENT
 from forage.extraction.html.shells import Framed, SearchForm
+from forage.readers._shells.apologies import apology
 from forage.runtime.call import Call
 from forage.sitesearch.digesting import Digest, Job, digest_body, digest_document
 from forage.sitesearch.guest import Guest
@@ -78,17 +79,18 @@ class Visitor:
             if reading := await sources.read(shell, reply, Target(address, fragment), ctx, 0, read_reply):
                 return await self._of_reading(job, reading)
             rendered = await rendering.render(reply, ctx)
-        digest = await self._digest(job, rendered.page)
-        if digest.words:
-            rendering.check_not_an_apology(digest.opening, rendered)
-        return digest
+        return await self._digest(job, rendered.page, has_failed_requests=bool(rendered.failures))
 
-    async def _digest(self, job: Job, reply: Reply) -> Digest:
+    async def _digest(self, job: Job, reply: Reply, *, has_failed_requests: bool = False) -> Digest:
         body = self._call.redactor.body(reply.body, SHORTEST_IN_CONTENT)
         light = job.labelled and len(body) < _LIGHT_BYTES
-        return await self._call.compute(
-            digest_body, job, body, reply.headers.get("content-type"), light=light
-        )
+        kind = reply.headers.get("content-type")
+        digest = await self._call.compute(digest_body, job, body, kind, light=light)
+        if job.url.startswith("http") and (
+            error := apology(digest.opening, has_failed_requests=has_failed_requests)
+        ):
+            return replace(digest, words=None, failure=error)
+        return digest
 
     async def _of_reading(self, job: Job, reading: Reading) -> Digest:
         return await self._call.compute(digest_document, job, reading.document, light=True)

@@ -13,22 +13,12 @@ from forage.core.text import counted
 from forage.extraction.html.shells import UNFINISHED, Framed
 from forage.readers._download import check_not_a_login, check_status, read_as_sent
 from forage.readers._shells import sources, viewers
+from forage.readers._shells.apologies import SHORT, apology
 
 VIA = "a browser, which rendered the page"
 # The rest of the time is kept for a remote reader, where one may follow.
 _SHARE_BEFORE_REMOTE = 0.7
 _MOST_FAILURES_NAMED = 3
-_SHORT = 400
-_APOLOGY = re.compile(r"\b(?:error|failed|could ?n.?t|could not|unable|went wrong|try again)\b", re.I)
-# An app answers 200 for every address, and draws these itself.
-_CRASH = re.compile(
-    r"(?i)\W*(?:oops\W*)?(?:(?:unexpected )?application error|something(?: has|.s)? (?:went|gone) wrong"
-    r"|an (?:unexpected )?error (?:has )?occurred|this page (?:has )?crashed)"
-)
-_NO_SUCH_PAGE = re.compile(
-    r"(?i)\W*(?:oops\W*)?(?:404\W*(?:not found\W*)?$"
-    r"|(?:404\W*)?(?:page not found|this page could not be found))"
-)
 _STILL_LOADING = "Part of the page was still loading when it was read."
 
 
@@ -70,9 +60,10 @@ async def read(
     markdown = reading.document.markdown
     if not markdown.strip() and not reading.images:
         raise _empty(rendered)
-    check_not_an_apology(markdown, rendered)
+    if error := apology(markdown, has_failed_requests=bool(rendered.failures)):
+        raise error if error.kind == "not_found" else _empty(rendered, error.message)
 
-    notes = [*rendered.gaps, *_failures(rendered, only_telling=len(markdown) >= _SHORT)]
+    notes = [*rendered.gaps, *_failures(rendered, only_telling=len(markdown) >= SHORT)]
     if rendered.is_loading:
         notes.append(_STILL_LOADING)
     if description:
@@ -89,17 +80,6 @@ async def read(
         validators=None,
         reusable=not (may_differ or rendered.is_loading),
     )
-
-
-def check_not_an_apology(markdown: str, rendered: Rendered) -> None:
-    if len(markdown) >= _SHORT or "```" in markdown:
-        return
-    if _NO_SUCH_PAGE.match(markdown):
-        raise ForageError(
-            "not_found", "In the browser the app said that it has no such page.", "Check the address."
-        )
-    if _CRASH.match(markdown) or (rendered.failures and _APOLOGY.search(markdown)):
-        raise _empty(rendered, "In the browser it showed only an error message.")
 
 
 def unread(shell: ScriptShell, error: ForageError) -> ForageError:
