@@ -129,6 +129,14 @@ def test_a_pager_is_only_in_the_whole_page():
     assert "Next:" in read(markup, "full").markdown
 
 
+def test_an_anchor_passes_over_a_bar_of_arrows():
+    cells = "".join(
+        f'<td>[<a href="{n}.html" title="Turn">{text}</a>]' for n, text in enumerate(("&lt;", "Up", "&gt;"))
+    )
+    document = read(f'<div id="more"><table><tr>{cells}</table><h2>More</h2><p>Says it.</p></div>', "full")
+    assert named(document, "More").anchors == ("more",)
+
+
 def test_an_id_spells_out_the_full_name():
     document = read(
         '<dl><dt class="sig" id="jobs.Queue.get">Queue.get(block=True)</dt><dd>Takes one.</dd></dl>'

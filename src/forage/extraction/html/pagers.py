@@ -5,6 +5,7 @@ from forage.extraction.html.siblings import elements
 
 ROLE = "navigation pager"
 _TURNS = "a:is([accesskey=n], [accesskey=p], [accesskey=u], [rel=next], [rel=prev], [rel=up], [rel=contents])"
+_ARROWS = ("<", ">")
 _LONGEST = 400
 _MOST_OWN_LETTERS = 40
 
@@ -13,6 +14,9 @@ def mark_pagers(page: Node) -> None:
     for line in dict.fromkeys(link.closest("p, div, table, li") for link in page.select(_TURNS)):
         if line is not None and _is_pager(line):
             line.attrs["role"] = ROLE
+    for link in page.select("tr:only-child > td > a[title]"):
+        if link.text.strip() in _ARROWS and (bar := link.closest("table")) is not None and _is_pager(bar):
+            bar.attrs["role"] = ROLE
 
 
 def _is_pager(line: Element) -> bool:
