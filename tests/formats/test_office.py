@@ -99,6 +99,63 @@ def test_each_series_of_a_scatter_chart_keeps_its_own_x_values():
     )
 
 
+def with_part(name, holder, end, kind, path, content):
+    """A sample whose part `holder` refers to one more, from just before `end`."""
+    with zipfile.ZipFile(FILES / name) as archive:
+        members = {member: archive.read(member) for member in archive.namelist()}
+    members[holder] = members[holder].replace(end.encode(), f'<{kind} r:id="c"/>{end}'.encode())
+    folder, _, file = holder.rpartition("/")
+    relations = f'<a><a Id="c" Type="/{kind}" Target="/{path}"/></a>'
+    return read(zipped(members | {f"{folder}/_rels/{file}.rels": relations, path: content})).markdown
+
+
+def points(*values):
+    return "".join(f"<pt idx='{at}'><v>{value}</v></pt>" for at, value in enumerate(values))
+
+
+@pytest.mark.parametrize(
+    ("categories", "labels"),
+    [
+        (f"<lvl>{points('SF', 'LA')}</lvl><lvl>{points('US')}</lvl>", ("US / SF", "US / LA")),
+        (f"<formatCode>m/d/yy</formatCode>{points(46053, 46054.5)}", ("2026-01-31", "2026-02-01 12:00:00")),
+        (points("1.10", "007"), ("1.10", "007")),
+    ],
+)
+def test_a_chart_keeps_its_groups_dates_units_and_axes(categories, labels):
+    series = f"<ser><cat>{categories}</cat><val><formatCode>0%</formatCode>{points(0.07, 1)}</val></ser>"
+    axis = "<valAx><title><p><t>Load</t></p></title></valAx>"
+    chart = f"<a><chart><title><v>Use</v></title><plotArea>{series}{axis}</plotArea></chart></a>"
+    markdown = with_part("talk.pptx", "ppt/slides/slide3.xml", "</p:spTree>", "chart", "c.xml", chart)
+    assert "Chart: Use (axes: Load)" in markdown and "| {} | 7% |\n| {} | 100% |".format(*labels) in markdown
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "says"),
+    [
+        ("a.html", "<html><head><title>T</title></head><body><h1>A = é</h1></body></html>", "\n# A = é"),
+        (
+            "a.mht",
+            "Content-Type: text/html; charset=latin1\n"
+            "Content-Transfer-Encoding: quoted-printable\n\n<h1>A =3D =E9",
+            "\n# A = é",
+        ),
+        ("a.rtf", "{}", "not shown: a.rtf"),
+    ],
+)
+def test_a_page_that_an_exporter_put_into_a_word_file(path, content, says):
+    assert says in with_part("guide.docx", "word/document.xml", "</w:body>", "altChunk", path, content)
+
+
+def test_a_sheet_s_text_boxes_and_a_slide_s_comments():
+    box = "<txBody><p><r><t>Net of tax</t></r></p></txBody>"
+    drawing = f"<a><sp>{box}</sp><Fallback>{box}</Fallback></a>"
+    sheet = with_part("costs.xlsx", "xl/worksheets/sheet1.xml", "</worksheet>", "drawing", "d.xml", drawing)
+    assert sheet.count("Text box: Net of tax") == 1
+    comments = f"<a><cm><text>Old</text></cm><cm>{box}</cm></a>"
+    slides = with_part("talk.pptx", "ppt/slides/slide3.xml", "</p:sld>", "comments", "c.xml", comments)
+    assert "[comment: Old]\n\n[comment: Net of tax]" in slides
+
+
 @pytest.mark.parametrize("name", ["costs.xlsx", "costs.ods", "costs.xls"])
 def test_sheets_are_tables_with_dates_as_dates(section, name):
     document = read(sample(name))

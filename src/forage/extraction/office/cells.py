@@ -1,8 +1,10 @@
 """What a sheet shows beside a cell's value, and calamine leaves out: its unit, its link and its comments."""
 
 import re
+from collections.abc import Iterator
 from html import unescape
 from typing import NamedTuple
+from xml.etree.ElementTree import Element
 
 from forage.core import one_line
 from forage.extraction.office.package import Package, child, number
@@ -90,6 +92,22 @@ def _excel_sheet(package: Package, path: str, units: dict[bytes, Extras], limit:
         own = found.get(at, Extras())
         found[at] = own._replace(comment=" / ".join(filter(None, (own.comment, one_line(text, 10_000)))))
     return found
+
+
+def text_boxes(package: Package, path: str) -> list[list[str]]:
+    """For each sheet of the workbook at `path`, what is written in the shapes that lie over its cells."""
+    sheets = (package.target(path, one.get("r:id")) for one in child(package.xml(path), "sheets"))
+    drawings = (package.optional(package.related(sheet, "drawing")) for sheet in sheets)
+    return [list(filter(None, _boxes(drawing))) for drawing in drawings]
+
+
+def _boxes(parent: Element) -> Iterator[str]:
+    for element in parent:
+        if element.tag == "txBody":
+            lines = ("".join(text.text or "" for text in line.iter("t")) for line in element.iter("p"))
+            yield one_line(" ".join(lines), 10_000)
+        elif element.tag != "Fallback":  # A notice for old editors.
+            yield from _boxes(element)
 
 
 def _place(reference: str) -> tuple[int, int]:

@@ -1,5 +1,7 @@
 """What Word and PowerPoint draw from data kept in a part of its own: charts and SmartArt."""
 
+import re
+from datetime import datetime, timedelta
 from html import escape
 from xml.etree.ElementTree import Element
 
@@ -25,13 +27,14 @@ def write_drawing(package: Package, path: str, drawing: Element, flow: Flow) -> 
 
 def _chart(chart: Element, flow: Flow) -> None:
     """As the table of the values that it draws."""
-    title = "".join(text.text or "" for text in child(chart, "chart", "title").iter("t"))
-    flow.paragraph([Run(f"Chart: {title}" if title else "Chart:")])
+    axes = ", ".join(filter(None, (_title(one) for one in child(chart, "chart", "plotArea"))))
+    flow.paragraph([Run(f"Chart: {_title(child(chart, 'chart'))}".strip() + f" (axes: {axes})" * bool(axes))])
+    epoch = datetime(1904, 1, 1) if _is_on(chart.find("date1904")) else datetime(1899, 12, 30)
     if not (series := list(chart.iter("ser"))):
         return
     # The series of a scatter or bubble chart each have their own x values.
-    named = [("", _points(series[0], "cat"))] + [
-        (f"{one.findtext('tx//v') or ''}{suffix}", _points(one, holder))
+    named = [("", _points(child(series[0], "cat"), epoch))] + [
+        (f"{one.findtext('tx//v') or ''}{suffix}", _points(child(one, holder), epoch))
         for one in series[:_MOST_SERIES]
         for holder, suffix in (("val", ""), ("xVal", " x"), ("yVal", " y"), ("bubbleSize", " size"))
     ]
@@ -44,7 +47,42 @@ def _chart(chart: Element, flow: Flow) -> None:
     flow.block(table([(escape(cell), 1, 1) for cell in row] for row in rows))
 
 
-def _points(series: Element, holder: str) -> dict[int, str]:
-    points = child(series, holder).iter("pt")
-    whole = "" if holder == "cat" else ".0"
-    return {number(point.get("idx")): (point.findtext("v") or "").removesuffix(whole) for point in points}
+def _title(holder: Element) -> str:
+    """Typed into the chart, or taken from a cell."""
+    title = child(holder, "title")
+    lines = ["".join(text.text or "" for text in line.iter("t")) for line in title.iter("p")]
+    return " ".join([*lines, title.findtext(".//v") or ""]).strip()
+
+
+def _is_on(switch: Element | None) -> bool:
+    return switch is not None and switch.get("val") not in ("0", "false")
+
+
+def _points(values: Element, epoch: datetime) -> dict[int, str]:
+    code = values.findtext(".//formatCode") or ("" if values.tag == "cat" else "General")
+    # Categories can stand in groups, innermost first. A group is named only at its first point.
+    own, *groups = (
+        {
+            number(point.get("idx")): _shown(point.findtext("v") or "", code, epoch)
+            for point in level.iter("pt")
+        }
+        for level in values.findall(".//lvl") or [values]
+    )
+    for group in groups:
+        name = ""
+        for at in sorted({*own, *group}):
+            name = group.get(at, name)
+            own[at] = " / ".join(filter(None, (name, own.get(at))))
+    return own
+
+
+def _shown(value: str, code: str, epoch: datetime) -> str:
+    """`code` is a number's format. Text has none."""
+    marks = re.sub(r'"[^"]*"|\[[^\]]*\]|\\.|general', "", code.lower())
+    try:
+        if re.search("[dyhms]", marks):
+            moment = epoch + timedelta(seconds=round(float(value) * 86_400))
+            return str(moment.time() if float(value) < 1 else moment).removesuffix(" 00:00:00")
+        return f"{float(value) * 100:.13g}%" if "%" in marks else f"{float(value):.15g}" if code else value
+    except (ValueError, OverflowError):
+        return value

@@ -24,6 +24,16 @@ def _slide(package: Package, path: str) -> Slide:
     content.read(child(root, "cSld", "spTree"))
     notes = _Shapes(package, notes_path := package.related(path, "notesSlide"), has_bullets=False)
     notes.read(child(package.optional(notes_path), "cSld", "spTree"))
+    for kind, part in package.relations(path).values():
+        for comment in package.optional(part) if kind == "comments" else ():
+            # The old form has plain text, and the new one paragraphs and replies.
+            for text in (
+                *comment.findall("text"),
+                *comment.findall("txBody"),
+                *comment.findall("*/reply/txBody"),
+            ):
+                lines = ["".join(line.itertext()) for line in text.findall("p") or [text]]
+                content.flow.paragraph([Run(f"[comment: {' '.join(lines)}]")])
     return Slide(content.title, content.flow, notes.flow, root.get("show") in ("0", "false"))
 
 

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from typing import cast
 from xml.etree.ElementTree import Element
 
 from forage.core import Document
+from forage.extraction.body import Body
 from forage.extraction.office.drawings import DRAWINGS, write_drawing
 from forage.extraction.office.flow import Flow, Notes, Run, picture, table
 from forage.extraction.office.formulas import formula
@@ -60,8 +62,25 @@ class _Reader:
                         self.blocks(box, flow)
             elif element.tag == "tbl":
                 flow.block(self._table(element))
+            elif element.tag == "altChunk":
+                self._inserted(self._package.target(self._path, element.get("r:id")), flow)
             elif element.tag not in _UNSEEN:
                 self.blocks(element, flow)
+
+    def _inserted(self, path: str, flow: Flow) -> None:
+        """Programs that export to Word often put in a whole page, and leave it to Word to convert."""
+        data = self._package.archive.read(path)
+        if path.lower().endswith((".mht", ".mhtml")):
+            from email import message_from_bytes
+
+            pages = (one for one in message_from_bytes(data).walk() if one.get_content_type() == "text/html")
+            for page in pages:
+                content = cast(bytes, page.get_payload(decode=True))
+                flow.block(Body(content, content_type=page.get("content-type", "")).text)
+        elif path.lower().endswith((".htm", ".html", ".xhtml")):
+            flow.block(Body(data).text)
+        else:
+            flow.paragraph([Run(f"[An inserted file is not shown: {path}]")])
 
     def _paragraph(self, element: Element, flow: Flow) -> None:
         properties = child(element, "pPr")

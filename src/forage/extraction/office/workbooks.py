@@ -12,7 +12,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Pass
 from forage.core import Document, one_line
 from forage.extraction.archives import damaged, locked
 from forage.extraction.archives.zips import Zip
-from forage.extraction.office.cells import SheetExtras, Unit, column_of, excel_extras, open_extras
+from forage.extraction.office.cells import SheetExtras, Unit, column_of, excel_extras, open_extras, text_boxes
 from forage.extraction.office.package import Package
 from forage.extraction.sheets import MAX_CELLS, too_many_cells, write_sheet
 from forage.markdown.writer import Writer
@@ -27,11 +27,16 @@ def packaged_workbook(package: Package, path: str) -> Document:
         extras = open_extras(package.archive.read("content.xml", _SHEET_BYTES).decode(errors="replace"))
     else:
         extras = excel_extras(package, path, _SHEET_BYTES) if path.endswith(".xml") else []
-    return workbook_document(data, extras, *package.about())
+    boxes = text_boxes(package, path) if path.endswith(".xml") else []
+    return workbook_document(data, extras, boxes, *package.about())
 
 
 def workbook_document(
-    data: bytes, extras: Sequence[SheetExtras] = (), title: str = "", author: str = ""
+    data: bytes,
+    extras: Sequence[SheetExtras] = (),
+    boxes: Sequence[list[str]] = (),
+    title: str = "",
+    author: str = "",
 ) -> Document:
     page, cells = Writer(), 0
     try:
@@ -44,6 +49,8 @@ def workbook_document(
             write_sheet(page, _rows(sheet, own := extras[at] if at < len(extras) else {}))
             for outside in own.values():
                 page.text(outside.comment and f"Comment on an empty cell: {outside.comment}")
+            for box in boxes[at] if at < len(boxes) else ():
+                page.text(f"Text box: {box}")
     except PasswordError:
         raise locked("The workbook") from None
     except BaseException as error:
