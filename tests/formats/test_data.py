@@ -162,3 +162,8 @@ def test_quotes_inside_a_cell_stay_and_a_short_last_row_is_noted():
     assert '| "Big" disk | 5" |' in read('name\tsize\n"Big" disk\t5"\n', "a.tsv").markdown
     assert "cut off" in read("a,b,c\n1,2,3\n4,5", "a.csv").notes[0]
     assert not read("a,b,c\n1,2,3\n4,5,6", "a.csv").notes
+
+
+def test_a_fragment_names_a_record(section):
+    document = read('[[package]]\nname = "serde_json"\n\n[[package]]\nname = "serde"\n', "Cargo.lock")
+    assert section(document, "#serde") == '[[package]]\nname = "serde"'

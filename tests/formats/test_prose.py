@@ -102,6 +102,11 @@ def test_asciidoc_has_sections_and_options_but_none_from_a_listing(section):
         "{} / 2026-05-01\n==================",
         "Changes with relay {}        01 May 2026",
         "## [{}] - 2026-05-01",
+        "What's new in relay {}:",
+        "relay ({})",
+        "What's New in Relay {} final?\n=======",
+        "NEWS for the Relay {} release",
+        "May 01, 2026: relay {} released",
     ],
 )
 def test_a_changelog_has_a_section_for_each_release(section, line):
@@ -110,6 +115,15 @@ def test_a_changelog_has_a_section_for_each_release(section, line):
         for version in ("1.20", "1.2", "1.1")
     ]
     assert section(read("\n\n".join(releases), "CHANGES"), "1.2") == releases[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "line"), [("CHANGELOG.md", "## [{}](x) (2026)"), ("HISTORY.rst", "{} (2026)\n~~~~~~~~~~~~~~~~~")]
+)
+def test_a_release_answers_to_its_exact_version_in_any_markup(section, name, line):
+    releases = [f"{line.format(version)}\n\nFixes." for version in ("2.0.0-rc.1", "2.0.0", "1.9")]
+    document = read("\n\n".join(releases), name)
+    assert {section(document, wanted) for wanted in ("2.0.0", "v2.0.0", "#2.0.0")} == {releases[1]}
 
 
 def test_a_notebook_is_its_cells_with_bounded_text_output(section):

@@ -66,9 +66,9 @@ def _parts(text: str, keys: Iterable[Key]) -> tuple[tuple[Part, ...], bool]:
             last = key.steps[-1]
             title = f"{last if len(key.steps) == 1 and isinstance(last, str) else own.removeprefix('.')}"
             shown = "" if is_quiet else one_line(f"{title} {key.label}", 60)
-            names = (path, pointer)
+            names, anchors = (path, pointer), (one_line(key.label, 200),) if key.label else ()
             parts.append(
-                Part("code" if is_quiet else "entry", key.start, key.start, end, names, (), 0, shown)
+                Part("code" if is_quiet else "entry", key.start, key.start, end, names, anchors, 0, shown)
             )
             if key.children is not None and end > key.start:
                 size = offsets[end] - offsets[key.start - 1]

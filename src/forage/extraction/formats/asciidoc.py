@@ -7,6 +7,7 @@ from forage.core import Document, Part, one_line
 from forage.extraction.body import Body, Format
 from forage.extraction.plain import verbatim_document
 from forage.extraction.prose.outlines import heading, outlined
+from forage.extraction.prose.releases import with_versions
 
 _UNDERLINES = "=-~^+"
 _TERM = r"(?!//)(\S.*?)(?<!:)::(?:\s.*)?"
@@ -21,7 +22,8 @@ def sniff(body: Body) -> bool:
 
 def convert(body: Body) -> Document:
     document = verbatim_document(body.text, body.mode)
-    return outlined(document, _parts([*(line.rstrip() for line in document.markdown.split("\n")), ""]))
+    lines = [*(line.rstrip() for line in document.markdown.split("\n")), ""]
+    return with_versions(outlined(document, _parts(lines)), body)
 
 
 def _parts(lines: list[str]) -> Iterator[Part]:

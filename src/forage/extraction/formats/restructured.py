@@ -7,6 +7,7 @@ from forage.core import Document, Part, one_line
 from forage.extraction.body import Body, Format
 from forage.extraction.plain import verbatim_document
 from forage.extraction.prose.outlines import heading, indentation, indented_end, outlined
+from forage.extraction.prose.releases import with_versions
 
 _RULE = r"""([-=~^"'`#*+_:.<>])\1+\s*"""
 _DESCRIBES = (
@@ -25,7 +26,7 @@ def sniff(body: Body) -> bool:
 
 def convert(body: Body) -> Document:
     document = verbatim_document(body.text, body.mode)
-    return outlined(document, _parts([*document.markdown.split("\n"), "", ""]))
+    return with_versions(outlined(document, _parts([*document.markdown.split("\n"), "", ""])), body)
 
 
 def _parts(lines: list[str]) -> Iterator[Part]:
