@@ -115,3 +115,11 @@ def test_a_zip_made_on_macos_keeps_its_names_links_and_top_folder():
 def test_an_app_s_empty_page_is_read_as_its_source():
     shell = "<!doctype html><html><body><div id=root></div><script src=a.js></script></body></html>"
     assert read(zipped({"index.html": shell}), "a.zip#index.html").markdown == shell
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_tar_file_of_the_oldest_form_has_no_magic_number(pack):
+    data = bytearray(tarred({"PKG-INFO": "Name: relay\n"}, ""))
+    data[257:265], data[148:156] = bytes(8), b" " * 8
+    data[148:155] = b"%06o\0" % sum(data[:512])
+    assert read(pack(data), "relay#PKG-INFO").markdown == "Name: relay\n"

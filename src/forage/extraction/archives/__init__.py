@@ -1,5 +1,6 @@
 """Archives, read in memory: nothing is unpacked to disk."""
 
+import re
 from typing import NamedTuple
 
 from forage.core import ForageError
@@ -22,6 +23,13 @@ class Member(NamedTuple):
     path: str
     size: int
     remark: str = ""
+
+
+def is_tar(data: bytes) -> bool:
+    """By its first header's checksum: the oldest form, which Automake writes, has no magic number."""
+    stated = re.fullmatch(rb" *([0-7]+)[ \0]+", data[148:156])
+    total = sum(data[:148]) + sum(b" " * 8) + sum(data[156:512])
+    return data[257:265] in (b"ustar\x0000", b"ustar  \0") or bool(stated and int(stated[1], 8) == total)
 
 
 def over_limit(what: str) -> ForageError:

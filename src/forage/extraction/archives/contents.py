@@ -30,10 +30,11 @@ def opened(body: Body) -> Document | Body:
         raise over_limit(f"The archives are nested more than {MAX_NESTING} deep")
     data = body.binary
     inner = replace(body, content_type="", depth=body.depth + 1)
-    if not data.startswith(b"PK") and not streams.holds_tar(data):
+    is_zip = data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+    if not is_zip and not streams.holds_tar(data):
         name = re.sub(r"\.(?:gz|bz2|xz|zst)$|(?<=\.svg)z$", "", body.file_name)
         return replace(inner, data=streams.unpacked(data), name=name)
-    archive = Zip(data) if data.startswith(b"PK") else streams.Tar(data)
+    archive = Zip(data) if is_zip else streams.Tar(data)
     members = {member.path: member for member in archive.members()}
     top = _top_folder(members)
     for typed in dict.fromkeys((body.member, unquote(body.member))):

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from forage.core import one_line
-from forage.extraction.archives import MAX_MEMBERS, MAX_UNPACKED, Member, damaged, over_limit
+from forage.extraction.archives import MAX_MEMBERS, MAX_UNPACKED, Member, damaged, is_tar, over_limit
 from forage.extraction.body import FILE_LIMIT
 
 if sys.version_info >= (3, 14):
@@ -43,7 +43,7 @@ def _opened(data: bytes) -> Iterator[IO[bytes]]:
 
 def holds_tar(data: bytes) -> bool:
     with _opened(data) as stream:
-        return stream.read(262)[257:] == b"ustar"
+        return is_tar(stream.read(tarfile.BLOCKSIZE))
 
 
 def unpacked(data: bytes) -> bytes:
@@ -89,7 +89,7 @@ class Tar:
                 if not info.isdir():
                     self._infos[info.name.removeprefix("./").lstrip("/")] = info
             # tarfile takes a broken header for the end. Only a compressed stream shows that it is whole.
-            is_checked = stream.tell() == archive.offset and data[257:262] != b"ustar"
+            is_checked = stream.tell() == archive.offset and not is_tar(data)
             if stream.tell() < archive.offset + tarfile.BLOCKSIZE and not is_checked:
                 raise EOFError
             if stream.read(1 << 20).strip(b"\0"):

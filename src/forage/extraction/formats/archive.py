@@ -3,13 +3,10 @@
 import re
 
 from forage.core import Document
-from forage.extraction.archives import VIA, ZIP_MAGIC
+from forage.extraction.archives import VIA, ZIP_MAGIC, is_tar
 from forage.extraction.body import FILE_LIMIT, Body, Format
 
-_MAGIC = (
-    ZIP_MAGIC + rb"|PK\x05\x06|\x1f\x8b\x08|BZh[1-9]1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd"
-    rb"|(?s:.{257})ustar(?:\x0000|  \0)"
-)
+_MAGIC = ZIP_MAGIC + rb"|PK\x05\x06|\x1f\x8b\x08|BZh[1-9]1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd"
 
 
 def convert(body: Body) -> Document | Body:
@@ -20,7 +17,7 @@ def convert(body: Body) -> Document | Body:
 
 FORMAT = Format(
     VIA,
-    lambda body: bool(re.match(_MAGIC, body.binary)),
+    lambda body: bool(re.match(_MAGIC, body.binary)) or is_tar(body.binary),
     convert,
     15,
     binary=True,
