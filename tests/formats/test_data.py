@@ -167,3 +167,18 @@ def test_quotes_inside_a_cell_stay_and_a_short_last_row_is_noted():
 def test_a_fragment_names_a_record(section):
     document = read('[[package]]\nname = "serde_json"\n\n[[package]]\nname = "serde"\n', "Cargo.lock")
     assert section(document, "#serde") == '[[package]]\nname = "serde"'
+
+
+@pytest.mark.parametrize(
+    ("opening", "header"),
+    [
+        ("# Exported daily, at noon\nname,age", "| name | age |"),
+        ("# a;b\n" * 120 + "name,age", "| name | age |"),
+        ("# Exported daily, at noon\n#name,age", "| #name | age |"),
+        ("#,age", "| # | age |"),
+    ],
+)
+def test_comments_above_a_table_are_not_its_header(opening, header):
+    markdown = read(f"{opening}\nAl,1\nBo,2\n", "a.csv").markdown
+    assert markdown.startswith("2 rows") and f"{header}\n| --- | --- |\n| Al | 1 |" in markdown
+    assert all(line in markdown for line in opening.split("\n")[:-1])

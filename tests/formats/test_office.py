@@ -229,3 +229,8 @@ async def test_a_document_is_told_by_its_content(client, web):
         web.reply("/download.html", sample("talk.pptx"), type="text/html"), focus="outage"
     )
     assert "Mention the outage" in page.text
+
+
+def test_a_manifest_that_is_not_well_formed_does_no_harm():
+    data = edited("guide.odt", "META-INF/manifest.xml", "xmlns:manifest", "other")
+    assert read(data).markdown == read(sample("guide.odt")).markdown

@@ -93,6 +93,12 @@ def test_asciidoc_has_sections_and_options_but_none_from_a_listing(section):
     assert section(document, "--dry-run") == option
 
 
+@pytest.mark.parametrize("sign", ["", "-n::\n\tDo nothing.\n\n"])
+def test_a_plain_file_s_underline_of_tildes_is_no_fence(sign):
+    text = "Relay\n=====\n\n" + "Words.\n\n" * 400 + f"Usage\n-----\n\n{sign}Flags\n~~~~~\n\nBugs\n----\n"
+    assert titles(read(text, "relay.txt")) == [(1, "Relay"), (2, "Usage"), (3, "Flags"), (2, "Bugs")]
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -84,6 +84,11 @@ class Body:
         return self.decoded(self.data[:2048]).replace("\r\n", "\n")
 
     @cached_property
+    def opening(self) -> str:
+        """A longer `head`, for what shows only after a few pages."""
+        return self.decoded(self.data[:32_768]).replace("\r\n", "\n")
+
+    @cached_property
     def text(self) -> str:
         return self.decoded(self.data)
 

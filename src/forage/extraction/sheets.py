@@ -15,7 +15,7 @@ _COLUMNS_NAMED = 60
 _VALUE = re.compile(r"\s*[-+]?[$€£]?\.?\d[\d.,:/ TZ+-]*(?:[eE][-+]?\d+|%)?\s*")
 
 
-def write_sheet(page: Writer, given: Iterable[Sequence[str]]) -> None:
+def write_sheet(page: Writer, given: Iterable[Sequence[str]], comments: Iterable[str] = ()) -> None:
     """Empty rows and columns go, and titles above the header become text."""
     rows = [row for row in given if any(map(str.strip, row))]
     if not rows:
@@ -35,7 +35,7 @@ def write_sheet(page: Writer, given: Iterable[Sequence[str]]) -> None:
     more = ", …" * (len(used) > _COLUMNS_NAMED)
     about = f": {names}{more}" if has_names else ", with no header"
     page.text(f"{counted(len(rows) - 1, 'row')}, {counted(len(used), 'column')}{about}")
-    for title in titles:
+    for title in (*zip(comments), *titles):
         line = " · ".join(" ".join(cell.split()) for cell in title if cell.strip())
         page.text("\\" * line.startswith(("#", "```", "~~~")) + line)
     lines = list(map(_line, rows))

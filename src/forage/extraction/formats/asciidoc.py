@@ -10,14 +10,25 @@ from forage.extraction.prose.outlines import heading, outlined
 from forage.extraction.prose.releases import with_versions
 
 _UNDERLINES = "=-~^+"
+_OWN_MARKS = r"\A= \S|^\[(?:source|verse)[,\]]|^include::.*\]$"
+_LIKELY = r"^\[\[[\w-]+\]\]\n\w|^[^\s.].*::\n\t\S"
 _TERM = r"(?!//)(\S.*?)(?<!:)::(?:\s.*)?"
 
 
 def sniff(body: Body) -> bool:
     if body.suffix in (".adoc", ".asciidoc") or "asciidoc" in body.media_type:
         return True
-    is_unnamed = body.suffix in ("", ".txt", ".asc") and not body.is_markdown
-    return is_unnamed and bool(re.search(r"\A= \S|^\[(?:source|verse)[,\]]|^include::.*\]$", body.head, re.M))
+    if body.suffix not in ("", ".txt", ".asc") or body.is_markdown:
+        return False
+    if re.search(_OWN_MARKS, body.head, re.M):
+        return True
+    if re.search(r"^(?:```|#{1,6} \w.*\n\n|\.\. )", body.opening, re.M):
+        return False
+    # Markdown knows no such underline, and would take one of tildes for a fence.
+    titles = re.findall(r"^(\w.{3,})\n(~+|\^+)$", body.opening, re.M)
+    return any(len(title) == len(rule) for title, rule in titles) or bool(
+        re.search(_LIKELY, body.opening, re.M)
+    )
 
 
 def convert(body: Body) -> Document:

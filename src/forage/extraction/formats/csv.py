@@ -13,6 +13,7 @@ from forage.extraction.sheets import write_sheet
 from forage.markdown.writer import Writer
 
 _SEPARATORS = "\t;,|"
+_COMMENTS = r"\A(?:#.*\n+)+(?=.)"
 _TYPES = ("text/csv", "application/csv", "text/tab-separated-values")
 
 
@@ -38,7 +39,9 @@ def convert(body: Body) -> Document:
     if declared := re.match(r'"?sep=(.)"?\n', text):
         separator, text = declared[1], text[declared.end() :]
     else:
-        separator = max(_SEPARATORS, key=lambda separator: _regularity(text[:50_000], separator))
+        sample = re.sub(_COMMENTS, "", text)[:50_000] or text[:50_000]
+        separator = max(_SEPARATORS, key=lambda separator: _regularity(sample, separator))
+    comments, text = _without_comments(text, separator)
     notes = []
     try:
         rows = list(_reader(text, separator, strict=True))
@@ -49,8 +52,23 @@ def convert(body: Body) -> Document:
     if not notes and not text.endswith("\n") and len(rows) > 2 and len(rows[-1]) < min(map(len, rows[:-1])):
         notes.append("The last row is shorter than the others, so the file may be cut off.")
     page = Writer()
-    write_sheet(page, rows)
+    write_sheet(page, rows, comments)
     return page.document("", notes=notes)
+
+
+def _without_comments(text: str, separator: str) -> tuple[list[str], str]:
+    """The lines that open with `#` above the table. The last may be its header, as in `#id,name`."""
+    if not (found := re.match(_COMMENTS, text)):
+        return [], text
+    *comments, last = filter(None, found[0].split("\n"))
+    rest = text[found.end() :]
+    own, following = (_line_of_cells(line, separator) for line in (last, rest.partition("\n")[0]))
+    is_prose = len(own) != len(following) or (
+        f"{separator} " in last and not re.search(r"\d", "".join(following))
+    )
+    if is_prose and len(following) > 1:
+        return [*comments, last], rest
+    return (comments, f"{last}\n{rest}") if len(following) > 1 else ([], text)
 
 
 def _line_of_cells(line: str, separator: str) -> list[str]:

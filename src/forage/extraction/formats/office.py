@@ -7,6 +7,7 @@ from forage.extraction.archives import ZIP_MAGIC, damaged, locked, over_limit
 from forage.extraction.body import FILE_LIMIT, Body, Format
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_MANIFEST = "META-INF/manifest.xml"
 
 
 def sniff(body: Body) -> bool:
@@ -33,7 +34,8 @@ def _packaged(data: bytes) -> Document | None:
     main = package.related("", "officeDocument") if "[Content_Types].xml" in archive else ""
     if "opendocument" in kind and "content.xml" not in archive:
         raise locked("The document") if "encrypted-package" in archive else damaged("The document")
-    if "opendocument" in kind and package.optional("META-INF/manifest.xml").findall(".//encryption-data"):
+    # Some manifests are not well-formed, and editors open them all the same.
+    if "opendocument" in kind and _MANIFEST in archive and b"encryption-data" in archive.read(_MANIFEST):
         raise locked("The document")
     if "opendocument.spreadsheet" in kind or "workbook" in main:
         from forage.extraction.office.workbooks import packaged_workbook

@@ -20,8 +20,8 @@ _DESCRIBES = (
 def sniff(body: Body) -> bool:
     if body.file_name.lower().endswith((".rst", ".rest", ".rst.txt")) or body.media_type.endswith("rst"):
         return True
-    is_unnamed = body.suffix in ("", ".txt") and not body.is_markdown and "```" not in body.head
-    return is_unnamed and bool(re.search(r"^\.\. (?:[\w:-]+::|_[\w -]+:$)", body.head, re.M))
+    is_unnamed = body.suffix in ("", ".txt") and not body.is_markdown and "```" not in body.opening
+    return is_unnamed and bool(re.search(r"^\.\. (?:[\w:-]+::|_[\w -]+:$)", body.opening, re.M))
 
 
 def convert(body: Body) -> Document:
