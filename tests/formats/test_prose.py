@@ -93,10 +93,9 @@ def test_asciidoc_has_sections_and_options_but_none_from_a_listing(section):
     assert section(document, "--dry-run") == option
 
 
-@pytest.mark.parametrize("sign", ["", "-n::\n\tDo nothing.\n\n"])
-def test_a_plain_file_s_underline_of_tildes_is_no_fence(sign):
-    text = "Relay\n=====\n\n" + "Words.\n\n" * 400 + f"Usage\n-----\n\n{sign}Flags\n~~~~~\n\nBugs\n----\n"
-    assert titles(read(text, "relay.txt")) == [(1, "Relay"), (2, "Usage"), (3, "Flags"), (2, "Bugs")]
+def test_asciidoc_in_a_txt_file_may_show_only_after_some_pages(section):
+    text = "Relay\n=====\n\n" + "Words.\n\n" * 400 + "-n::\n\tDo nothing.\n\nBugs\n----\n"
+    assert section(read(text, "relay.txt"), "-n") == "-n::\n\tDo nothing."
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from forage.extraction.prose.releases import with_versions
 _UNDERLINES = "=-~^+"
 _OWN_MARKS = r"\A= \S|^\[(?:source|verse)[,\]]|^include::.*\]$"
 _LIKELY = r"^\[\[[\w-]+\]\]\n\w|^[^\s.].*::\n\t\S"
+_OTHER_MARKUP = r"^(?:```|#{1,6} \w.*\n\n|\.\. )"
 _TERM = r"(?!//)(\S.*?)(?<!:)::(?:\s.*)?"
 
 
@@ -22,13 +23,7 @@ def sniff(body: Body) -> bool:
         return False
     if re.search(_OWN_MARKS, body.head, re.M):
         return True
-    if re.search(r"^(?:```|#{1,6} \w.*\n\n|\.\. )", body.opening, re.M):
-        return False
-    # Markdown knows no such underline, and would take one of tildes for a fence.
-    titles = re.findall(r"^(\w.{3,})\n(~+|\^+)$", body.opening, re.M)
-    return any(len(title) == len(rule) for title, rule in titles) or bool(
-        re.search(_LIKELY, body.opening, re.M)
-    )
+    return bool(re.search(_LIKELY, body.opening, re.M) and not re.search(_OTHER_MARKUP, body.opening, re.M))
 
 
 def convert(body: Body) -> Document:
