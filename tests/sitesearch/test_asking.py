@@ -115,6 +115,13 @@ async def test_a_page_that_only_offers_editions_leads_to_one(client, docs, offer
     assert f"of {docs.url(folders[0])}" in result.text
 
 
+async def test_a_row_of_a_table_of_contents_is_not_quoted(client, docs):
+    docs.page("/mail.html", "Setting up mail", "Edit the aliases.")
+    contents = "<h2>1. Services</h2><p>What a server offers.</p><h2>2. Mail</h2><p>" + "On relays. " * 30
+    site = docs.page("/", "Book", f"{contents}</p><ul><li><a href=mail.html>Setting up mail</a></ul>")
+    assert "[Setting up mail]" not in (await client.search("set up mail", site=site)).text
+
+
 async def test_a_pages_own_index_and_the_anchors_of_its_menus_are_no_answer(client, docs):
     rows = "".join(
         f"<tr><td>read.{kind}</td><td>Files</td></tr>" for kind in ["csv", "csv2", "dbf", "dta", "ftable"]

@@ -119,14 +119,15 @@ class Crawl:
         self, urls: Iterable[str], source: Page | None = None, *, one_version: bool = False
     ) -> set[str]:
         """Returns the keys of those in scope. Together, pages show which are other editions."""
-        urls = [url for url in urls if self.scope.holds(url) or page_key(url) in self._known]
-        if self._mirrors.notice(map(page_key, urls), one_version=one_version):
+        keyed = ((page_key(url), url) for url in urls)
+        inside = [(key, url) for key, url in keyed if key in self._known or self.scope.holds(url)]
+        if self._mirrors.notice((key for key, _ in inside), one_version=one_version):
             self.changes.facts["mirrors"] = sorted(self._mirrors.marks)
             read = set(self._contents.values())
             for key in filter(self._mirrors.holds, self._known):
                 self._visited.add(key)
                 self._skip(Page(key, self._known[key], state="read" if key in read else "unread"), "")
-        return {key for url in urls if not self._is_mirrored(key := page_key(url)) and self.add(url, source)}
+        return {key for key, url in inside if not self._is_mirrored(key) and self.add(url, source)}
 
     def _is_mirrored(self, key: str) -> bool:
         return self.kind == "web" and self._mirrors.holds(key)

@@ -84,7 +84,8 @@ def digest_document(job: Job, document: Document, links: Links | None = None) ->
     title = one_line(document.title or next((heading.title for heading in partmap.headings), ""))
     document = replace(document, markdown=markdown, title=title, parts=tuple(partmap.parts))
     snapshot, file, parts = as_file(job.url, document)
-    words = Words(digest(markdown), parts, *pieces_of(partmap, title))
+    pieces, names = pieces_of(partmap, title)
+    words = Words(digest(markdown), parts, list(map(tuple, pieces)), list(map(tuple, names)))
     return replace(
         _leads(job, links),
         words=words,

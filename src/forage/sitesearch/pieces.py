@@ -14,6 +14,8 @@ _LONGEST = 1000
 # Paragraphs of a section are joined while the piece is shorter than the first, and stays within the second.
 _SHORT, _JOINED = 300, 700
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^)]*\)")
+_LINK_ROW = re.compile(r" *(?:-|\d+\.) \[")
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
 _LISTING = re.compile(r"(?i)\b(?:index|contents)$")
 _BARE_ROWS = re.compile(r"(?m)(?:^ *[-|] .*\n){4}")
 _PROSE = re.compile(r"[a-z]{2}\.\s|```")
@@ -100,9 +102,10 @@ def _is_menu(text: str, heading: Heading | None) -> bool:
     # Links within a page are not kept, so its own index is known by its title and its bare rows.
     if heading and _LISTING.search(heading.title) and _BARE_ROWS.search(text) and not _PROSE.search(text):
         return True
-    if text.count("](") < 3:
+    if not (links := text.count("](")) or (links < 3 and not _LINK_ROW.match(text)):
         return False
-    return sum(map(str.isalpha, _LINK.sub("", text))) < 0.3 * sum(map(len, _LINK.findall(text)))
+    outside = _NOT_LETTERS.sub("", _LINK.sub("", text))
+    return len(outside) < 0.3 * sum(map(len, _LINK.findall(text))) if links >= 3 else not outside
 
 
 def _names(heading: Heading) -> Iterator[tuple[str, float]]:

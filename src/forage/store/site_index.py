@@ -104,12 +104,15 @@ class Symbol(NamedTuple):
 
 
 class Words(NamedTuple):
-    """A page as it is indexed. `content` is a digest of its text alone."""
+    """A page as it is indexed. `content` is a digest of its text alone.
+
+    The rows are each `Piece` and `Name` as a plain tuple, which pickles and binds several times faster.
+    """
 
     content: str
     map: bytes
-    pieces: Sequence[Piece]
-    names: Sequence[Name]
+    pieces: Sequence[tuple[object, ...]]
+    names: Sequence[tuple[object, ...]]
 
 
 @dataclass
