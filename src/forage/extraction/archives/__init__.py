@@ -27,7 +27,7 @@ class Member(NamedTuple):
 
 def is_tar(data: bytes) -> bool:
     """By its first header's checksum: the oldest form, which Automake writes, has no magic number."""
-    stated = re.fullmatch(rb" *([0-7]+)[ \0]+", data[148:156])
+    stated = 0 in data[:512] and re.fullmatch(rb" *([0-7]+)[ \0]+", data[148:156])
     total = sum(data[:148]) + sum(b" " * 8) + sum(data[156:512])
     return data[257:265] in (b"ustar\x0000", b"ustar  \0") or bool(stated and int(stated[1], 8) == total)
 
