@@ -16,7 +16,7 @@ _WEAKEST = 0.2
 _WHEN_ANSWERED = 0.5
 _DOUBTFUL_COVERAGE = 0.7
 _FREE_CHARS = 1500
-_RISE_PER_THOUSAND = 0.13
+_RISE_PER_THOUSAND = 0.08
 _POOR_COVERAGE = 0.3
 # A poor match is a hint at the page's own words, and no more: the poorer, the shorter.
 _POOR_CHARS = (1200, 3600)
