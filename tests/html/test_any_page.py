@@ -1,6 +1,7 @@
 """Properties that hold for every page, and pages at the extremes."""
 
 import re
+import string
 from contextlib import suppress
 from html import escape
 
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 import forage
 from forage.core import printable
+from forage.extraction.html import hints
 from tests.html.maps import faults
 from tests.support.pages import markdown_of, page_with
 
@@ -107,3 +109,8 @@ def test_no_paragraph_is_lost_to_unclosed_boxes(opening, count):
     said = "tells how a worker claims a job, and what happens when it fails to report back in time."
     page = "<html>" + "".join(f"{opening}Paragraph {n} {said}" for n in range(count))
     assert forage.extract(page).markdown.count(said) == count
+
+
+@given(st.from_regex(hints._ANY, fullmatch=True, alphabet=string.ascii_lowercase + string.digits + "-_"))
+def test_the_shortcut_for_class_names_misses_no_hint(name):
+    assert hints.class_hints(f"wide {name.upper()}") or len(name) > 60

@@ -1,6 +1,7 @@
 """What a choice of main content must not lose, however it scored: the names and lists of a manual."""
 
 import re
+from functools import lru_cache
 from itertools import accumulate, compress, islice
 
 from forage.core.routes import is_route
@@ -16,7 +17,7 @@ _FARTHEST_TITLE = 6
 _THIN, _INTRODUCTION = 2000, 1000
 _ROWS = ("li", "dt")
 _UNCLOSED = 8
-_MENU = re.compile(r"nav|menu|side|foot|head|widget|related|social|share|breadcrumb", re.I)
+_MENU = re.compile(r"nav|menu|side|foot|head|widget|related|social|share|breadcrumb")
 _FARTHEST_MENU = 8
 _MANY_LINKS = 10
 _LONGEST_CONTROL = 12
@@ -54,11 +55,16 @@ def lost_links(page: Page, keep: list[bool]) -> tuple[str, ...]:
     return (f"{lost:,} lines of links were left out as menus. For them, ask again with `mode: full`.",)
 
 
+@lru_cache(maxsize=256)
+def _names_a_menu(names: str) -> bool:
+    return _MENU.search(names.lower()) is not None
+
+
 def _is_in_menu(box: Box) -> bool:
     for _ in range(_FARTHEST_MENU):
         if box.parent is None:
             break
-        if box.tag == "aside" or _MENU.search(box.names):
+        if box.tag == "aside" or (box.names and _names_a_menu(box.names)):
             return True
         box = box.parent
     return False

@@ -52,6 +52,7 @@ _HIDING_RULES = tuple(
         ("display: ?none", "visibility: ?hidden", "font-size: ?0[;}p]", r"left: ?-\d{4}", "opacity: ?0[;}]"),
     )
 )
+_GOES_ON = re.compile(r"[\w-]")
 _NAME = r"[.#][A-Za-z_][\w-]{0,60}+"
 _SIMPLE_SELECTOR = re.compile(rf"(?:(?:pre|code|{_NAME}) )?(?:[a-z]+\d?)?(?:{_NAME}){{0,2}}({_NAME})")
 _NOT_AN_ARTICLE = re.compile(r"cookie|consent|modal|dialog|legal|privacy|error|browser|menu|nav", re.I)
@@ -130,7 +131,7 @@ def hidden_by_style_sheets(page: Node) -> dict[str, list[Element]]:
     """The elements that each rule hides."""
     css = "\n".join(
         sheet.text
-        for sheet in page.iter_elements("style")
+        for sheet in page.select("style")
         if sheet.attr("media") in (None, "all", "screen") and not sheet.closest("noscript")
     )
     selectors = dict(_hiding_selectors(css))
@@ -144,7 +145,7 @@ def hidden_by_style_sheets(page: Node) -> dict[str, list[Element]]:
         for name in own:
             if name in names and name not in once and len(once) < _MOST_RULES and element.text.strip():
                 # A second rule for the same name may show it again.
-                once[name] = len(re.findall(re.escape(name) + r"(?![\w-])", css)) == 1
+                once[name] = sum(not _GOES_ON.match(rest) for rest in css.split(name)[1:]) == 1
             if once.get(name) and not _SHOWN_AT_SOME_WIDTH.search(element.attr("class") or ""):
                 hidden.setdefault(name, []).append(element)
                 break

@@ -1,7 +1,6 @@
 """What an element's class names say about its purpose. Each pattern stands for a kind of markup."""
 
 import re
-from functools import lru_cache
 
 CONTROL, GUTTER, LINE, LISTING, SIGNATURE, CALLOUT, NOTES, POST_BODY, CAPTION, BADGE, CLASSIFIER, STRUCK = (
     1 << n for n in range(12)
@@ -50,19 +49,33 @@ _PATTERNS = {
 }
 _BITS = (0, *_PATTERNS)
 _ANY = re.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()))
+# An open prefix makes a pattern slow to fail, so it is tried only on names with a word that can follow one.
+_FOLLOWS_A_PREFIX = re.compile(
+    "copy|clipboard|line|gutter|post|comment|message|msg|answer|reply|question|usertext"
+)
+_UNPREFIXED = re.compile(_ANY.pattern.replace(r"(?:[\w-]*", "(?:(?!)"))
 _CALLOUT_KIND = re.compile(rf"(?<![a-z])({_CALLOUT_KINDS})(?![a-z])")
 _LONGEST_NAME, _LONGEST_NAMES = 60, 2000
-
-
-@lru_cache(maxsize=1 << 14)
-def _name_hints(name: str) -> int:
-    found = len(name) <= _LONGEST_NAME and _ANY.fullmatch(name)
-    return _BITS[found.lastindex or 0] if found else 0
+_MOST_REMEMBERED = 1 << 15
+_plain_names: set[str] = set()
 
 
 def class_hints(classes: str) -> int:
-    # A name has one bit at most.
-    return sum(set(map(_name_hints, classes[:_LONGEST_NAMES].lower().split())))
+    names = classes[:_LONGEST_NAMES].split()
+    if _plain_names.issuperset(names):
+        return 0
+    if len(_plain_names) > _MOST_REMEMBERED:
+        _plain_names.clear()
+    bits = 0
+    for name in names:
+        if name not in _plain_names:
+            lower = name.lower()
+            pattern = _ANY if _FOLLOWS_A_PREFIX.search(lower) else _UNPREFIXED
+            if len(name) <= _LONGEST_NAME and (found := pattern.fullmatch(lower)):
+                bits |= _BITS[found.lastindex or 0]
+            else:
+                _plain_names.add(name)
+    return bits
 
 
 def callout_title(names: str) -> str:

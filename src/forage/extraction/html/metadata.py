@@ -57,7 +57,7 @@ def person(value: Any) -> str:
 
 def read_metadata(page: dom.Document) -> Metadata:
     meta: dict[str, str] = {}
-    for tag in page.iter_elements("meta"):
+    for tag in page.select("meta"):
         name = tag.attr("property") or tag.attr("name") or tag.attr("itemprop") or tag.attr("http-equiv")
         if name and (content := tag.attr("content")):
             meta.setdefault(name.lower(), content)

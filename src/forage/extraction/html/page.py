@@ -64,6 +64,7 @@ def visible_layout(tree: dom.Document, *, reveal: bool = False, abridge: bool = 
 
     With `abridge`, long menus are cut short.
     """
+    is_abridged = abridge and abridge_menus(tree)
     replace_formulas(tree)
     spell_out(tree)
     unseen = hidden_by_style_sheets(tree)
@@ -77,7 +78,6 @@ def visible_layout(tree: dom.Document, *, reveal: bool = False, abridge: bool = 
         if _is_notice(fallback):
             fallback.extract()
     label_panels(tree)
-    is_abridged = abridge and abridge_menus(tree)
     drop_hidden(tree, unseen, canvas, reveal=reveal)
     for drawing in drawings:
         diagrams.spell_labels(drawing)
@@ -143,8 +143,8 @@ def read_page(
         base = url
     place_streamed(tree)
     inspect(tree)
-    scripts, holders = list(tree.iter_elements("script")), state_holders(tree)
-    asks = any("javascript" in notice.text.lower() for notice in tree.iter_elements("noscript"))
+    scripts = tree.select("script")
+    asks = any("javascript" in notice.text.lower() for notice in tree.select("noscript"))
     layout = visible_layout(tree, abridge=not whole)
     chrome = _chrome(layout)
     size = own_size(layout, chrome, _THIN)
@@ -154,6 +154,7 @@ def read_page(
         return read_page(data, url, content_type, whole=True)
 
     def other_versions() -> Iterator[tuple[Layout, str]]:
+        holders = state_holders(parse(data, content_type))
         for html in filter(None, shipped_html(holders, scripts, metadata)):
             yield visible_layout(parse(html)), _FROM_SCRIPTS
         if size < _BARE:

@@ -10,7 +10,7 @@ from forage import dom
 from forage.core.errors import ForageError, NeedsLogin
 
 LOGIN, RATE_LIMIT = "a login form", "a rate limit"
-_MOST_TEXT = 1500
+_MOST_TEXT, _PARAGRAPH = 1500, 80
 # Marks that ordinary pages carry too (a sensor script, a form's CAPTCHA) need a nearly empty page.
 _MOST_TEXT_WHEN_UNSURE = 400
 
@@ -89,6 +89,21 @@ _ASKS_FOR_A_HUMAN = re.compile(
 _NOT_TEXT = frozenset({"script", "style", "template", "svg", "head"})
 
 
+def _has_much_prose(page: dom.Node) -> bool:
+    """Clears most pages without a walk through their menus."""
+    size = 0
+    for paragraph in page.select("p"):
+        text = paragraph.text
+        if (
+            len(text) > _PARAGRAPH
+            and not paragraph.closest("template, svg")
+            and not paragraph.select_one("script, style, template, svg, p")
+            and (size := size + len("".join(text.split()))) > _MOST_TEXT
+        ):
+            return True
+    return False
+
+
 def _little_text(page: dom.Node) -> str | None:
     """The page's text, or None as soon as there is more than any wall has."""
     found: list[str] = []
@@ -111,7 +126,7 @@ def _little_text(page: dom.Node) -> str | None:
 
 def wall_name(page: dom.Document) -> str:
     """What kind of wall `page` is, as a phrase for a message; empty for a real page."""
-    text = _little_text(page)
+    text = None if _has_much_prose(page) else _little_text(page)
     if text is None:
         return ""
     for name, selector in _SURE.items():
