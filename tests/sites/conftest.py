@@ -39,6 +39,7 @@ class Sites:
                 "readers.github.git_url": web.url("/git"),
                 "readers.github.use_gh": False,
                 "fetch.remote_readers": None,
+                "fetch.render": "never",
                 "network.allow_private": None,
                 "network.proxy": web.origin,
                 "store.dir": str(folder / "store"),
