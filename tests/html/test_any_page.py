@@ -111,6 +111,10 @@ def test_no_paragraph_is_lost_to_unclosed_boxes(opening, count):
     assert forage.extract(page).markdown.count(said) == count
 
 
-@given(st.from_regex(hints._ANY, fullmatch=True, alphabet=string.ascii_lowercase + string.digits + "-_"))
+@given(
+    st.from_regex(
+        hints._ANY_PREFIXED.pattern, fullmatch=True, alphabet=string.ascii_lowercase + string.digits + "-_"
+    )
+)
 def test_the_shortcut_for_class_names_misses_no_hint(name):
     assert hints.class_hints(f"wide {name.upper()}") or len(name) > 60

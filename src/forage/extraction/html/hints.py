@@ -1,6 +1,6 @@
 """What an element's class names say about its purpose. Each pattern stands for a kind of markup."""
 
-import re
+from forage.core.patterns import regex
 
 CONTROL, GUTTER, LINE, LISTING, SIGNATURE, CALLOUT, NOTES, POST_BODY, CAPTION, BADGE, CLASSIFIER, STRUCK = (
     1 << n for n in range(12)
@@ -15,14 +15,12 @@ _PATTERNS = {
         r"|hideme|mw-editsection|mw-cite-backlink|mw-jump-link|viewcode-link|rightside|fn-backref|skip-link"
         r"|(?:data-)?footnote-back(?:ref|link)?|reversefootnote|footnote-definition-label"
         r"|method-click-advice|test-arrow|documentation-idlink|material-(?:icons|symbols)[\w-]*"
-        r"|(?:[\w-]*[-_])?(?:copy[-_]?(?:button|btn|code|icon|to[-_]?clipboard)|clipboard[-_]?(?:button|btn)"
-        r"|code[-_]?copy|btn-(?:copy|clipboard))(?:[-_][\w-]*)?|(?:crayon|urvanov[\w-]*)-toolbar|toolbar-item"
+        r"|(?:crayon|urvanov[\w-]*)-toolbar|toolbar-item"
     ),
     GUTTER: (
-        r"(?:[\w-]*[-_]|code)?(?:lines?[-_]?(?:numbers?|nums?|nos?|nr|nodiv)|gutters?)(?:[-_][\w-]*)?"
-        r"|ln|lnt|lnr|gl|hljs-ln-n(?:umbers)?|blob-num|(?:crayon|urvanov[\w-]*)-nums?|pre-numbering|line-pre"
+        r"ln|lnt|lnr|gl|hljs-ln-n(?:umbers)?|blob-num|(?:crayon|urvanov[\w-]*)-nums?|pre-numbering|line-pre"
     ),
-    LINE: r"(?:[\w-]*(?:code|token|highlight|ec|cm|giallo|view|sp|ch)[-_]{0,2})?line(?:_\w+)?|giallo-l",
+    LINE: r"giallo-l",
     LISTING: (
         r"syntaxhighlighter|crayon-pre|urvanov-syntax-highlighter-pre|codemirror-code|cm-content|view-lines"
         r"|ace_text-layer|ace_content|fragment|w3-code|enlighter|whitespace-pre|codecolorer|phpcode|programlisting"
@@ -37,27 +35,44 @@ _PATTERNS = {
         rf"|starlight-aside|(?:(?:alert|notice|hint|aside)-+)?(?:{_CALLOUT_KINDS})(?<!^info)(?<!^hint)"
     ),
     NOTES: r"footnotes?(?:-list|-definition)?|references|endnotes",
-    POST_BODY: (
-        r"(?:[\w-]*[-_])?(?:post|comment|message|msg|answer|reply|question|usertext)[-_]{0,2}"
-        r"(?:body|content|text|message|copy)(?:[-_]content|_\d+)?|bbwrapper|cooked|commtext|usercontent"
-        r"|postmsg|cpost_contentwrap|comments?__[\w-]+__text"
-    ),
+    POST_BODY: (r"bbwrapper|cooked|commtext|usercontent|postmsg|cpost_contentwrap|comments?__[\w-]+__text"),
     CAPTION: r"(?:admonition|callout|markdown-alert|custom-block|starlight-aside)[-_]*(?:title|heading)\w*",
     BADGE: r"stab|(?:\w+-)?badge|mlabel",
     CLASSIFIER: r"classifier",
     STRUCK: r"line-through|strike(?:-?through|out)?",
 }
-_BITS = (0, *_PATTERNS)
-_ANY = re.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()))
-# An open prefix makes a pattern slow to fail, so it is tried only on names with a word that can follow one.
-_FOLLOWS_A_PREFIX = re.compile(
-    "copy|clipboard|line|gutter|post|comment|message|msg|answer|reply|question|usertext"
-)
-_UNPREFIXED = re.compile(_ANY.pattern.replace(r"(?:[\w-]*", "(?:(?!)"))
-_CALLOUT_KIND = re.compile(rf"(?<![a-z])({_CALLOUT_KINDS})(?![a-z])")
+# An open prefix makes a pattern slow to fail, so these are tried only on names with one of their words.
+_PREFIXED = {
+    CONTROL: (
+        "copy clipboard",
+        r"(?:[\w-]*[-_])?(?:copy[-_]?(?:button|btn|code|icon|to[-_]?clipboard)|clipboard[-_]?(?:button|btn)"
+        r"|code[-_]?copy|btn-(?:copy|clipboard))(?:[-_][\w-]*)?",
+    ),
+    GUTTER: (
+        "line gutter",
+        r"(?:[\w-]*[-_]|code)?(?:lines?[-_]?(?:numbers?|nums?|nos?|nr|nodiv)|gutters?)(?:[-_][\w-]*)?",
+    ),
+    LINE: ("line", r"(?:[\w-]*(?:code|token|highlight|ec|cm|giallo|view|sp|ch)[-_]{0,2})?line(?:_\w+)?"),
+    POST_BODY: (
+        "post comment message msg answer reply question usertext",
+        r"(?:[\w-]*[-_])?(?:post|comment|message|msg|answer|reply|question|usertext)[-_]{0,2}"
+        r"(?:body|content|text|message|copy)(?:[-_]content|_\d+)?",
+    ),
+}
+_BITS, _PREFIXED_BITS = (0, *_PATTERNS), (0, *_PREFIXED)
+_ANY = regex("|".join(f"({source})" for source in _PATTERNS.values()))
+_ANY_PREFIXED = regex("|".join(f"({source})" for _, source in _PREFIXED.values()))
+_ANY_WORD = regex("|".join(word for words, _ in _PREFIXED.values() for word in words.split()))
+_CALLOUT_KIND = regex(rf"(?<![a-z])({_CALLOUT_KINDS})(?![a-z])")
 _LONGEST_NAME, _LONGEST_NAMES = 60, 2000
 _MOST_REMEMBERED = 1 << 15
 _plain_names: set[str] = set()
+
+
+def _name_hint(name: str) -> int:
+    if _ANY_WORD.search(name) and (found := _ANY_PREFIXED.fullmatch(name)):
+        return _PREFIXED_BITS[found.lastindex or 0]
+    return _BITS[found.lastindex or 0] if (found := _ANY.fullmatch(name)) else 0
 
 
 def class_hints(classes: str) -> int:
@@ -69,10 +84,8 @@ def class_hints(classes: str) -> int:
     bits = 0
     for name in names:
         if name not in _plain_names:
-            lower = name.lower()
-            pattern = _ANY if _FOLLOWS_A_PREFIX.search(lower) else _UNPREFIXED
-            if len(name) <= _LONGEST_NAME and (found := pattern.fullmatch(lower)):
-                bits |= _BITS[found.lastindex or 0]
+            if bit := len(name) <= _LONGEST_NAME and _name_hint(name.lower()):
+                bits |= bit
             else:
                 _plain_names.add(name)
     return bits
