@@ -7,7 +7,18 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from forage.config import sections
-from forage.core import ForageError, Image, Mode, NotModified, Reader, Reading, Snapshot, Target, one_line
+from forage.core import (
+    Document,
+    ForageError,
+    Image,
+    Mode,
+    NotModified,
+    Reader,
+    Reading,
+    Snapshot,
+    Target,
+    one_line,
+)
 from forage.core.redaction import SHORTEST_IN_CONTENT
 from forage.core.routes import anchor_in, is_route
 from forage.core.text import counted
@@ -67,6 +78,24 @@ async def present(call: Call, obtained: Obtained, *, focus: str = "", budget: in
         obtained.images,
         (*obtained.notes, *snapshot.document.notes),
     )
+
+
+def set_aside(obtained: Obtained) -> Obtained:
+    """Without the text and the map, if the store has them."""
+    return _with_text(obtained, Document("")) if obtained.snapshot.id else obtained
+
+
+async def taken_back(call: Call, obtained: Obtained) -> Obtained:
+    if not obtained.snapshot.id:
+        return obtained
+    return _with_text(obtained, (await call.offload(call.store.load, obtained.snapshot.id)).document)
+
+
+def _with_text(obtained: Obtained, source: Document) -> Obtained:
+    document = replace(
+        obtained.snapshot.document, markdown=source.markdown, parts=source.parts, anchors=source.anchors
+    )
+    return replace(obtained, snapshot=replace(obtained.snapshot, document=document))
 
 
 async def obtain(

@@ -1,6 +1,7 @@
 """From a tool's checked arguments to its outcome. Each imports only what it needs, for a quick start."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from forage.config import sections
@@ -44,7 +45,7 @@ async def web_search(call: Call, arguments: dict[str, Any]) -> Outcome:
 
 
 async def web_fetch(call: Call, arguments: dict[str, Any], *, bare: bool = False) -> Outcome:
-    from forage.service.fetching import obtain, present
+    from forage.service.fetching import obtain, present, set_aside, taken_back
 
     urls, is_batch = _items(arguments, "url", "urls")
     focus = arguments.pop("focus", "")
@@ -62,13 +63,27 @@ async def web_fetch(call: Call, arguments: dict[str, Any], *, bare: bool = False
     if not is_batch:
         return await shown(await obtain(call, urls[0], **arguments), budget)
     share = None if budget is None else share_of(min(budget, sections.BUDGET_LIMITS[1]), urls)
-    pages = await each(call, urls, lambda url: obtain(call, url, **arguments), MAX_BATCH)
+    kept: dict[str, Obtained] = {}
+
+    async def part(obtained: "Obtained") -> Outcome:
+        return replace(await shown(obtained, share), result=None)
+
+    async def one(url: str) -> Outcome:
+        """Drawn as it arrives, so that a batch never holds all of its documents at once."""
+        obtained = await obtain(call, url, **arguments)
+        kept[url] = set_aside(obtained)
+        return await part(obtained)
+
+    parts = await each(call, urls, one, MAX_BATCH)
     while True:
-        parts = [page if isinstance(page, ForageError) else await shown(page, share) for page in pages]
         outcome = combined("url", urls, parts, share)
         if share is None or share <= sections.BUDGET_LIMITS[0] or within_host_limits(outcome.text):
             return outcome
         share = max(sections.BUDGET_LIMITS[0], share * 2 // 3)
+        parts = [
+            old if isinstance(old, ForageError) else await part(await taken_back(call, kept[url]))
+            for url, old in zip(urls, parts, strict=True)
+        ]
 
 
 async def web_read(call: Call, arguments: dict[str, Any]) -> Outcome:
