@@ -37,6 +37,19 @@ async def test_many_jobs_share_two_children_until_the_pool_closes(pool):
     assert await pool.run(abs, -1) == 1
 
 
+async def test_large_jobs_take_turns_and_let_others_pass_until_they_have_waited_long(
+    pool, tmp_path, monkeypatch
+):
+    first = asyncio.create_task(pool.run(jobs.hold, tmp_path / "mark", large=True))
+    second = asyncio.create_task(pool.run(abs, -2, large=True))
+    await asyncio.sleep(0)
+    assert await pool.run(abs, -3) == 3
+    assert (await asyncio.wait([second], timeout=0.05))[1] == {second}
+    monkeypatch.setattr(pools, "_SLOW_SECONDS", 0.05)
+    assert await pool.run(abs, -4) == 4 and await second == 2
+    first.cancel()
+
+
 async def test_bytes_and_errors_cross_whole_and_the_child_lives_on(pool):
     pid, data = await pool.run(os.getpid), bytes(range(256)) * 4000 + b"\r\n\x1a"
     assert await pool.run(jobs.noisy, data) == data

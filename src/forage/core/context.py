@@ -122,10 +122,13 @@ class Context(Protocol):
         """Run disk work, or a moment's work for the CPU, on a thread."""
         ...
 
-    async def compute(self, work: Callable[[*A], R], *args: *A, light: bool = False) -> R:
+    async def compute(
+        self, work: Callable[[*A], R], *args: *A, light: bool = False, large: bool = False
+    ) -> R:
         """Run a top-level function in a child process, which a cancel ends. All that crosses must pickle.
 
         `light` work takes well under a second, and stays in this process unless it would wait there.
+        `large` work takes over 100 MB, and waits for other such work.
         """
         ...
 

@@ -8,10 +8,13 @@ from forage.extraction.formats import page
 # Each is about a third of a second's work.
 _LIGHT_BYTES = 256 << 10
 _LIGHT_TAGS = 20_000
+# A child that parses this many takes about 100 MB.
+_LARGE_TAGS = 150_000
 
 
 async def convert(body: Body, ctx: Context) -> Document:
-    return await ctx.compute(formats.convert, body, light=is_light(body))
+    is_large = page.FORMAT.sniff(body) and body.binary.count(b"<") > _LARGE_TAGS
+    return await ctx.compute(formats.convert, body, light=is_light(body), large=is_large)
 
 
 def is_light(body: Body) -> bool:

@@ -179,8 +179,10 @@ class Call:
         async with self.shared.threads:
             return await in_thread(work, *args, **kwargs)
 
-    async def compute(self, work: Callable[[*A], R], *args: *A, light: bool = False) -> R:
-        return await self.shared.pool.run(work, *args, light=light)
+    async def compute(
+        self, work: Callable[[*A], R], *args: *A, light: bool = False, large: bool = False
+    ) -> R:
+        return await self.shared.pool.run(work, *args, light=light, large=large)
 
     def redact(self, text: str) -> str:
         return self.redactor.text(text)

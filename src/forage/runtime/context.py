@@ -231,8 +231,10 @@ class SectionContext:
     async def offload(self, work: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         return await self._call.offload(work, *args, **kwargs)
 
-    async def compute(self, work: Callable[[*A], R], *args: *A, light: bool = False) -> R:
-        return await self._call.compute(work, *args, light=light)
+    async def compute(
+        self, work: Callable[[*A], R], *args: *A, light: bool = False, large: bool = False
+    ) -> R:
+        return await self._call.compute(work, *args, light=light, large=large)
 
     def remaining(self) -> float:
         return self._call.remaining()

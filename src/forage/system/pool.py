@@ -108,6 +108,7 @@ class _Turn(NamedTuple):
     place: asyncio.Future[_Child | None]
     """None stands for this process."""
     since: float
+    large: bool
 
 
 class Pool:
@@ -119,16 +120,18 @@ class Pool:
         self._busy_here = False
         self._busy: dict[_Child, asyncio.TimerHandle] = {}
         self._slow: set[_Child] = set()
+        self._large: set[_Child] = set()
         self._idle: dict[_Child, asyncio.TimerHandle] = {}
 
-    async def run(self, work: Callable[[*A], R], *args: *A, light: bool = False) -> R:
+    async def run(self, work: Callable[[*A], R], *args: *A, light: bool = False, large: bool = False) -> R:
         """`work` is a top-level function; its arguments, and its result or error, must pickle.
 
         A cancel ends the child that runs it. `light` work takes well under a second: it runs on a thread of
-        this process, one job at a time, and in a child only when it would otherwise wait.
+        this process, one job at a time, and in a child only when it would otherwise wait. `large` work takes
+        much memory: it waits for other such work, until that would put its deadline at risk.
         """
         place: asyncio.Future[_Child | None] = asyncio.get_running_loop().create_future()
-        (self._light if light else self._heavy).append(_Turn(place, time.monotonic()))
+        (self._light if light else self._heavy).append(_Turn(place, time.monotonic(), large))
         self._hand_out()
         try:
             child = await place
@@ -150,16 +153,23 @@ class Pool:
         if not self._busy_here and _has_waiting(self._light):
             self._busy_here = True
             self._light.popleft().place.set_result(None)
+        self._heavy = deque(turn for turn in self._heavy if not turn.place.cancelled())
         while len(self._busy) < min(WORKERS + len(self._slow), _MOST_WORKERS):
-            if _has_waiting(self._heavy):
-                turn = self._heavy.popleft()
+            if turn := next(filter(self._may_start, self._heavy), None):
+                self._heavy.remove(turn)
             elif _has_waiting(self._light) and (self._idle or _is_backlog(self._light)):
                 turn = self._light.popleft()
             else:
                 return
             child = self._free_child()
             self._busy[child] = turn.place.get_loop().call_later(_SLOW_SECONDS, self._make_room, child)
+            if turn.large:
+                self._large.add(child)
             turn.place.set_result(child)
+
+    def _may_start(self, turn: _Turn) -> bool:
+        waits = turn.large and self._large - self._slow and time.monotonic() - turn.since < _SLOW_SECONDS
+        return not waits
 
     def _free_child(self) -> _Child:
         while self._idle:
@@ -180,6 +190,7 @@ class Pool:
         else:
             self._busy.pop(child).cancel()
             self._slow.discard(child)
+            self._large.discard(child)
             if child.reusable and child.is_alive:
                 self._idle[child] = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._retire, child)
             else:
