@@ -182,3 +182,16 @@ def test_comments_above_a_table_are_not_its_header(opening, header):
     markdown = read(f"{opening}\nAl,1\nBo,2\n", "a.csv").markdown
     assert markdown.startswith("2 rows") and f"{header}\n| --- | --- |\n| Al | 1 |" in markdown
     assert all(line in markdown for line in opening.split("\n")[:-1])
+
+
+def test_every_title_in_the_outline_is_a_section(section):
+    names = ["serde", "socket.io", "@scope/name", "w" * 90]
+    records = [{"name": name, "about": "x" * 1100} for name in names]
+    document = read(json.dumps({"package": records, "a": 1, "a.b": 2, "": 3, "#c": 4}, indent=1))
+    lines = document.markdown.split("\n")
+    for part in document.parts:
+        if part.shown_as not in ("name", "about"):
+            assert section(document, part.title) == "\n".join(lines[part.start - 1 : part.end])
+    for name in names:
+        assert f'"{name}"' in section(document, name)
+    assert section(document, "[1] socket.io > name").strip() == '"name": "socket.io",'

@@ -247,3 +247,20 @@ def test_a_match_in_short_code_brings_the_whole_block_and_cut_code_says_so():
     assert body_of(show(f"Intro.\n\n{short}\n\nEnd.", find="zebra")).endswith(f"]\n{short}")
     assert "```" not in show(f"{short}\n\nA yak.\n\n{short}", find="yak")
     assert "block cut]" in show(short.replace("step()\n", "step()\n" * 20), find="zebra")
+
+
+@pytest.mark.parametrize("row", ["| name{} | what it is |", "- name{} is an item"])
+def test_a_table_or_list_that_would_just_fit_does_not_leave_the_page_before_it_empty(row):
+    head = "| Name | Use |\n|---|---|\n" if row[0] == "|" else ""
+    for count in range(40, 70):
+        rows = "\n".join(map(row.format, range(count)))
+        assert "name9 " in show(f"# Index\n\nAll of the names are in here.\n\n{head}{rows}\n\n{TEXT}")
+
+
+def test_a_title_that_is_cut_short_or_looks_like_an_anchor_is_a_section():
+    long = "Retries " * 8
+    page = f"## include\n\nA word.\n\n## #include\n\nA directive.\n\n## {long}again and again\n\nLong."
+    assert "A directive." in show(page, section="#include")
+    assert "Long." in show(page, section=f"{long}again…") and "No section" not in show(
+        page, section=f"{long}aga…"
+    )

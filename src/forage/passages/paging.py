@@ -23,7 +23,8 @@ class Page(NamedTuple):
 def page_from(partmap: PartMap, start: Position, end: int, room: int, *, whole: int = 0) -> Page:
     """As much of the lines up to `end` as fits in `room` characters, and at least one character.
 
-    A block is cut only when it is longer than `whole`, the room that the next page will have.
+    Code is cut only when it is longer than `whole`, the room that the next page will have. A table or list
+    is also cut when putting it off would leave this page mostly empty.
     """
     before = partmap.surround(start.line, end)[0]
     if len(reminder := partmap.reminder(*start)) + len(before) <= room // 2:
@@ -65,6 +66,8 @@ def _stop(partmap: PartMap, start: Position, end: int, room: int, whole: int) ->
     oversized = block is not None and partmap.size(block.start, block.end) > whole
     if oversized and len(partmap.lines[line]) > whole and used < room // 2:
         return _inside_line(partmap, line, 0, room - used - 1)
+    if block and block.kind != "code" and used - partmap.size(block.start, line) < room // 4:
+        oversized = oversized or (line > block.start and partmap.size(block.start, block.end) > room // 2)
     if (
         block
         and block.start > start.line

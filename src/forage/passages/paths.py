@@ -19,7 +19,15 @@ def is_path(name: str) -> bool:
 
 
 def values_at(partmap: PartMap, name: str) -> list[Part]:
-    """By its whole path, or the end of one. A value with no line of its own gives what holds it."""
+    """By its whole path, its title in an outline, the end of its path, or a record's name."""
+    found = _by_path(partmap, name)
+    titled = [part for part in partmap.parts if part.shown_as == name] if name else []
+    if titled and not any(name in part.names or part.shown_as == name for part in found):
+        return titled
+    return found or [part for part in partmap.parts if name in part.anchors] or _holder(partmap, name)
+
+
+def _by_path(partmap: PartMap, name: str) -> list[Part]:
     by_path: dict[str, list[Part]] = defaultdict(list)
     for part in partmap.parts:
         if pointer := _pointer(part):
@@ -31,9 +39,20 @@ def values_at(partmap: PartMap, name: str) -> list[Part]:
         ends = sorted((own for own in by_path if own.endswith(path)), key=lambda own: own.count("."))
         if path in by_path or (ends and not name.startswith(("/", "#/", "$"))):
             return by_path.get(path) or [part for own in ends for part in by_path[own]]
+    return []
+
+
+def _holder(partmap: PartMap, name: str) -> list[Part]:
+    """A value with no line of its own gives what holds it."""
+    wanted = _joined(name)
+    if "." not in wanted[1:]:
+        return []
+    paths = [(_joined(pointer), part) for part in partmap.parts if (pointer := _pointer(part))]
+    known = {path for path, _ in paths}
     while wanted := wanted.rpartition(".")[0]:
-        if wanted in by_path:
-            return [] if any(own.startswith(f"{wanted}.") for own in by_path) else by_path[wanted]
+        if wanted in known:
+            is_opened = any(path.startswith(f"{wanted}.") for path in known)
+            return [] if is_opened else [part for path, part in paths if path == wanted]
     return []
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from forage.core import one_line
 from forage.core.routes import is_route
 from forage.markdown.spans import first_cell, plain_title
 from forage.passages.partmap import Heading, PartMap, qualifies
@@ -32,9 +33,14 @@ def find_section(partmap: PartMap, name: str) -> Section | None:
     """`name` is a heading, an entry, a path such as "Install > Linux", "#anchor", "page 3" or a few words."""
     name = name.strip()
     if is_data(partmap) and ((found := _at_path(partmap, name)) or is_path(name)):
-        return found
-    if re.match(r"#[^#\s]", name) and (section := find_fragment(partmap, name[1:])):
-        return section
+        return found or (_on_path(partmap, name) if " > " in name else None)
+    if re.match(r"#[^#\s]", name) or name.endswith("…"):
+        # A title may look like an anchor, as `#include` does, and an outline cuts a long one short.
+        shown = (h for h in partmap.headings if _is_shown_as(h.title, name))
+        if section := _among(partmap, shown) or (
+            find_fragment(partmap, name[1:]) if name[0] == "#" else None
+        ):
+            return section
     title = plain_title(name.lstrip("# "))
     # `-n` is not `-N`, nor `--force` `force`: the exact spelling comes before any other.
     spellings = {name, title, title.removesuffix("()")}
@@ -65,6 +71,12 @@ def find_section(partmap: PartMap, name: str) -> Section | None:
         or (None if _OPTION_OR_ROUTE.match(title) else _by_words(by_title, wanted))
         or _first(short)
     )
+
+
+def _is_shown_as(title: str, shown: str) -> bool:
+    if shown.endswith("…") and len(shown) > 1:
+        return one_line(title, len(title)).startswith(shown[:-1])
+    return title == shown
 
 
 def _is_mention(partmap: PartMap, section: Section) -> bool:
@@ -122,6 +134,8 @@ def _item_end(partmap: PartMap, start: int, indent: str) -> int:
 def find_fragment(partmap: PartMap, fragment: str) -> Section | None:
     """By the page's own ids first; then as a PDF page, a time, a range of lines or a heading's slug."""
     name = unquote(fragment)
+    if destination := re.search(r"(?i)(?:^|&)nameddest=([^&]+)", fragment):
+        return find_fragment(partmap, destination[1])
     if is_data(partmap) and ((found := _at_path(partmap, name)) or is_path(name)):
         return found
     for spelling in (fragment, name, f"user-content-{name}"):

@@ -64,7 +64,8 @@ def _parts(text: str, keys: Iterable[Key]) -> tuple[tuple[Part, ...], bool]:
             # As code it can be found by its path, but it is not listed, nor a passage of its own.
             is_quiet = is_record or (key.children is None and isinstance(key.steps[-1], int))
             last = key.steps[-1]
-            title = f"{last if len(key.steps) == 1 and isinstance(last, str) else own.removeprefix('.')}"
+            is_word = len(key.steps) == 1 and isinstance(last, str) and one_line(last)
+            title = last if is_word else own.removeprefix(".")
             shown = "" if is_quiet else one_line(f"{title} {key.label}", 60)
             names, anchors = (path, pointer), (one_line(key.label, 200),) if key.label else ()
             parts.append(
