@@ -97,3 +97,12 @@ def test_a_footer_in_a_tall_font_is_no_heading_where_it_opens_with_its_number():
 
     texts, _ = page_texts([page(n) for n in range(1, 9)], lambda numbers: [])
     assert [n for n, own in texts.items() if "Acme" in own] == [1, 2] and "#" not in "".join(texts.values())
+
+
+def test_a_named_destination_gives_its_page(section):
+    names = "/Names<</Dests<</Names[(7)[4 0 R/Fit](sec.two words)[6 0 R/Fit]]>>>>/Dests<</old[8 0 R/Fit]>>"
+    document = read(pdf([text(72, 300, f"Sheet {n}.") for n in (1, 2, 3)], names))
+    for fragment in ("#sec.two%20words", "#nameddest=sec.two%20words&zoom=100"):
+        assert section(document, fragment).split() == ["<!--", "page", "2", "-->", "Sheet", "2."]
+    assert "Sheet 3." in section(document, "#old")
+    assert section(document, "#nameddest=none") is None

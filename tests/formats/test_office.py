@@ -234,3 +234,9 @@ async def test_a_document_is_told_by_its_content(client, web):
 def test_a_manifest_that_is_not_well_formed_does_no_harm():
     data = edited("guide.odt", "META-INF/manifest.xml", "xmlns:manifest", "other")
     assert read(data).markdown == read(sample("guide.odt")).markdown
+
+
+def test_rtf_is_said_to_be_source():
+    source = r"{\rtf1\ansi caf\'e9\par}"
+    assert "soffice --convert-to" in read(source.encode()).notes[0]
+    assert read(source.encode(), mode="raw").notes == ()

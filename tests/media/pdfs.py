@@ -40,14 +40,14 @@ def table(xs, y, rows):
     )
 
 
-def pdf(pages):
+def pdf(pages, catalog=""):
     fonts = " ".join(
         f"/{name} <</Type/Font/Subtype/Type1/BaseFont/{face}/Encoding/WinAnsiEncoding>>"
         for name, face in FONTS.items()
     )
     kids = " ".join(f"{4 + 2 * index} 0 R" for index in range(len(pages)))
     objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Catalog/Pages 2 0 R{catalog}>>".encode(),
         f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]/MediaBox[0 0 612 792]>>".encode(),
         f"<</Font <<{fonts}>>>>".encode(),
     ]

@@ -7,7 +7,7 @@ from itertools import groupby, islice
 
 from forage.core import Document, ForageError, one_line
 from forage.extraction.pdf import Span
-from forage.extraction.pdf.bookmarks import Bookmark, with_bookmarks
+from forage.extraction.pdf.bookmarks import Bookmark, with_bookmarks, with_destinations
 
 _OCR_LABEL = "(This page was read by OCR.)"
 
@@ -26,6 +26,7 @@ class Pages:
     backwards: list[int] = field(default_factory=list)
     broken: list[int] = field(default_factory=list)
     bookmarks: list[Bookmark] = field(default_factory=list)
+    destinations: dict[str, int] = field(default_factory=dict)
 
     def take(self, other: "Pages") -> None:
         self.total, self.title = other.total or self.total, self.title or other.title
@@ -60,12 +61,13 @@ def document_of(pages: Pages, spans: Sequence[Span], max_pages: int, *notes: str
     # Only our own page markers may begin a line.
     texts = {n: f"\n{text}".replace("\n<!-- page", "\n <!-- page")[1:] for n, text in pages.texts.items()}
     markdown = "\n\n".join(f"<!-- page {n} -->\n\n{texts.get(n, '')}".rstrip() for n in shown) + "\n"
+    parts = with_bookmarks(markdown, parts_of(markdown), pages.bookmarks)
     heading = re.search(r"^# +(.+)", texts.get(1, ""), re.MULTILINE)
     return Document(
         markdown,
         title=pages.title or (one_line(heading[1], 200) if heading else ""),
         notes=(*_notes(pages, spans, max_pages), *notes),
-        parts=with_bookmarks(markdown, parts_of(markdown), pages.bookmarks),
+        parts=with_destinations(parts, pages.destinations),
     )
 
 

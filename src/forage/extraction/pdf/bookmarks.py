@@ -1,15 +1,17 @@
-"""A PDF's bookmarks, and the lines that they lead to."""
+"""A PDF's bookmarks and named destinations, and the lines that they lead to."""
 
 import ctypes
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from forage.core import Part, one_line
+from forage.core import Part, one_line, printable
 from forage.core.parts import arranged
 from forage.extraction.pdf.pdfium import opened
 
 _MAX_BOOKMARKS = 20_000
+# PDFium looks for each from the start of the list.
+_MAX_DESTINATIONS = 10_000
 _MAX_DEPTH = 8
 _NUMBER = r"(?i)^(?:(?:chapter|section|appendix|part) +)?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.:]? +"
 
@@ -18,15 +20,37 @@ class Bookmark(NamedTuple):
     level: int
     title: str
     page: int
+    anchors: tuple[str, ...] = ()
 
 
-def read_bookmarks(data: bytes) -> list[Bookmark]:
-    """The caller holds the parser's lock."""
+def read_bookmarks(data: bytes) -> tuple[list[Bookmark], dict[str, int]]:
+    """With the page of each named destination. The caller holds the parser's lock."""
     with opened(data) as file:
-        return _bookmarks(*file) if file else []
+        if not file:
+            return [], {}
+        pdfium, document = file
+        named = _destinations(pdfium, document)
+        bookmarks = _bookmarks(pdfium, document, named)
+        pages = {target: pdfium.FPDFDest_GetDestPageIndex(document, target) + 1 for target in named}
+        return bookmarks, {name: pages[target] for target, names in named.items() for name in names}
 
 
-def _bookmarks(pdfium: ctypes.CDLL, document: int) -> list[Bookmark]:
+def _destinations(pdfium: ctypes.CDLL, document: int) -> dict[int, list[str]]:
+    named: dict[int, list[str]] = {}
+    buffer = ctypes.create_string_buffer(800)
+    for index in range(min(pdfium.FPDF_CountNamedDests(document), _MAX_DESTINATIONS)):
+        size = ctypes.c_long(len(buffer))
+        if (
+            target := pdfium.FPDF_GetNamedDest(document, index, buffer, ctypes.byref(size))
+        ) and size.value > 2:
+            name = printable(buffer.raw[: size.value - 2].decode("utf-16-le", "replace"))
+            # A bare number would answer for the chapter of that number.
+            if not name.isdecimal():
+                named.setdefault(target, []).append(name)
+    return named
+
+
+def _bookmarks(pdfium: ctypes.CDLL, document: int, named: dict[int, list[str]]) -> list[Bookmark]:
     seen: set[int] = set()
 
     def below(parent: int | None, level: int) -> Iterator[Bookmark]:
@@ -40,7 +64,7 @@ def _bookmarks(pdfium: ctypes.CDLL, document: int) -> list[Bookmark]:
             page = pdfium.FPDFDest_GetDestPageIndex(document, target) + 1 if target else 0
             inner = list(below(mark, level + 1)) if level < _MAX_DEPTH else []
             if title and (page := page or (inner[0].page if inner else 0)):
-                yield Bookmark(level, title, page)
+                yield Bookmark(level, title, page, tuple(named.get(target, ())))
             yield from inner
             mark = pdfium.FPDFBookmark_GetNextSibling(document, mark)
 
@@ -63,10 +87,11 @@ def with_bookmarks(markdown: str, parts: Sequence[Part], bookmarks: Sequence[Boo
         # A title that is not on its page gets the page's top, or else shares the section before it.
         line = line or reached or own.start
         printed = lines[line - 1].lstrip("#- ") if is_title else mark.title
-        names = (mark.title, re.sub(_NUMBER, "", mark.title), printed)
+        names: tuple[str, ...] = (mark.title, re.sub(_NUMBER, "", mark.title), printed)
         new = Part("heading", line, line + is_title, line, (), (), mark.level, mark.title)
         part = headings.get(line, new)
-        headings[line] = part._replace(names=tuple(dict.fromkeys((*part.names, *names))))
+        names = tuple(dict.fromkeys((*part.names, *names)))
+        headings[line] = part._replace(names=names, anchors=part.anchors + mark.anchors)
         keys.pop(line, None)
         reached = max(reached, line)
     if len(headings) < 2:
@@ -78,6 +103,19 @@ def with_bookmarks(markdown: str, parts: Sequence[Part], bookmarks: Sequence[Boo
         if part.kind != "heading" or part.start not in headings
     )
     return arranged([*headings.values(), *others], len(lines))
+
+
+def with_destinations(parts: Sequence[Part], destinations: dict[str, int]) -> tuple[Part, ...]:
+    """Each that no heading has leads to its page, since the text does not keep where on it a line stood."""
+    taken = {name for part in parts for name in part.anchors}
+    on_page: dict[str, list[str]] = {}
+    for name, page in destinations.items():
+        if name not in taken:
+            on_page.setdefault(f"page {page}", []).append(name)
+    return tuple(
+        part._replace(anchors=tuple(on_page.get(part.title, ()))) if part.kind == "page" else part
+        for part in parts
+    )
 
 
 class _Line(NamedTuple):

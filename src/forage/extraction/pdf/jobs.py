@@ -13,11 +13,11 @@ BATCH = 100
 
 
 def first_batch(data: bytes, spans: Sequence[Span], max_pages: int) -> Pages:
-    """With the number of pages, and the bookmarks."""
+    """With the number of pages, the bookmarks and the named destinations."""
     from forage.extraction.pdf import parsing
 
     pages = parsing.parse(data, list(islice(numbers_in(spans, 1 << 31), min(max_pages, BATCH))))
-    pages.bookmarks = parsing.bookmarks(data)
+    pages.bookmarks, pages.destinations = parsing.bookmarks(data)
     return pages
 
 

@@ -58,7 +58,7 @@ def parse(data: bytes, wanted: Sequence[int]) -> Pages:
     return pages
 
 
-def bookmarks(data: bytes) -> list[Bookmark]:
+def bookmarks(data: bytes) -> tuple[list[Bookmark], dict[str, int]]:
     with _PARSER:
         return read_bookmarks(data)
 

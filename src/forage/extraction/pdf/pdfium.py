@@ -22,6 +22,8 @@ def _library() -> ctypes.CDLL | None:
             ("FPDFBookmark_GetDest", handle, handle, handle),
             ("FPDFBookmark_GetTitle", ctypes.c_ulong, handle, ctypes.c_char_p, ctypes.c_ulong),
             ("FPDFDest_GetDestPageIndex", ctypes.c_int, handle, handle),
+            ("FPDF_CountNamedDests", ctypes.c_uint, handle),
+            ("FPDF_GetNamedDest", handle, handle, ctypes.c_int, ctypes.c_char_p, handle),
             ("FPDF_LoadPage", handle, handle, ctypes.c_int),
             ("FPDF_ClosePage", None, handle),
             ("FPDFPage_CountObjects", ctypes.c_int, handle),
