@@ -310,3 +310,39 @@ def test_a_manuals_title_in_a_plain_box_is_its_heading():
     page = read_page(page, URL, None)
     chosen = [index > 0 for index in range(len(page.chrome))]
     assert to_document(page, Selection(chosen, [])).markdown.startswith("# Queue Reference\n")
+
+
+def test_a_row_that_folds_out_belongs_to_the_row_above():
+    rows = "".join(
+        f"<tr><td>{name} a => {name} (Box a)<td>Since 2<tr><td colspan=2><details id={name}>"
+        f"<summary>Details</summary><p>Defined in {name}s</p></details>"
+        for name in ("Eq", "Ord")
+    )
+    document = read(f"<table>{rows}</table>")
+    entries = [part for part in document.parts if part.kind == "entry"]
+    assert [part.title for part in entries] == ["Eq a => Eq (Box a)", "Ord a => Ord (Box a)"]
+    assert entries[0].anchors == ("Eq",) and "Defined in Eqs" in text_of(document, entries[0])
+
+
+def with_only(markup, *kept):
+    """The main view, had the choice fallen on no more than the blocks with these words."""
+    page = read_page(f"<title>T</title><div>{markup}</div><p>Copyright Acme</p>", URL, None)
+    keep = [block.text in kept for block in page.layout.blocks]
+    return to_document(page, Selection(keep, [])).markdown
+
+
+def test_a_closing_declaration_is_put_back_with_its_title():
+    markup = '<p>A brush.</p><div><h3>Types</h3><article><h4 id="t">brush() = ref()</h4></article></div>'
+    assert with_only(markup, "A brush.") == "A brush.\n\n### Types\n\n#### brush() = ref()"
+
+
+def test_calls_as_headings_keep_what_stands_between_them():
+    calls = [f"set{n}(This, Value) -> ok" for n in range(4)]
+    markup = "".join(f"<h4>{call}</h4><p>This = brush()</p><p>Sets it.</p>" for call in calls)
+    assert with_only(markup, "Sets it.", *calls).count("This = brush()") == 4
+
+
+def test_tabs_of_a_few_words_are_put_back():
+    tabs = "".join(f'<div class="tab-pane" data-title="{name}">Use {name}.</div>' for name in ("apt", "brew"))
+    expected = "Pick one.\n\n**apt**\n\nUse apt.\n\n**brew**\n\nUse brew."
+    assert with_only(f"<p>Pick one.</p>{tabs}", "Pick one.") == expected

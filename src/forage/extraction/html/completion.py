@@ -13,6 +13,8 @@ from forage.extraction.html.page import Page
 
 _FEWEST_TERMS = 4
 _NAME = re.compile(r"--?\w|[a-zA-Z]+_\w+$|[\w.]+ ?\(\)$")
+_CALL = re.compile(r"[^\W\d][\w.:]+\(.*\)")
+_SHORT_PANEL = 200
 _FARTHEST_TITLE = 6
 _THIN, _INTRODUCTION = 2000, 1000
 _ROWS = ("li", "dt")
@@ -30,6 +32,8 @@ def completed(page: Page, chosen: list[bool], *, is_thread: bool) -> list[bool]:
         if _is_reference(layout, keep):
             _keep_reference(page, keep)
             _find_title(page, keep)
+        _keep_declarations(page, keep)
+        _keep_panels(page, keep)
         _keep_index(page, keep)
         if _is_thin(layout, keep):
             _keep_link_lists(page, keep)
@@ -151,7 +155,39 @@ def _is_reference(layout: Layout, keep: list[bool]) -> bool:
 
 
 def _is_name(title: Block) -> bool:
-    return bool(_NAME.match(title.text) or (not title.level and title.styles and title.styles[0][0] & b.CODE))
+    if title.level:
+        return bool(_NAME.match(title.text) or _CALL.match(title.text))
+    return bool(_NAME.match(title.text) or (title.styles and title.styles[0][0] & b.CODE))
+
+
+def _keep_declarations(page: Page, keep: list[bool]) -> None:
+    """A heading that declares a symbol and has an id goes on from the text above, with nothing under it."""
+    blocks = page.layout.blocks
+    for box in page.layout.anchored.values():
+        index = box.start
+        if box.end != index + 1 or keep[index] or not blocks[index].level or page.chrome[index]:
+            continue
+        above = range(index - 1, max(-1, index - _FARTHEST_TITLE), -1)
+        last = next((at for at in above if keep[at]), None)
+        outer = box.parent or box
+        if last is not None and _CALL.match(blocks[index].text) and not _is_in_menu(outer):
+            for at in range(last + 1, outer.end if outer.start == index else box.end):
+                keep[at] = keep[at] or at == index or not (page.chrome[at] or _is_control(blocks[at]))
+
+
+def _keep_panels(page: Page, keep: list[bool]) -> None:
+    """A tab of a few words scores as a menu does. It stays if it touches what is kept."""
+    blocks = page.layout.blocks
+    panels = [box for box in page.layout.boxes if box.hints & hints.TAB and not page.chrome[box.start]]
+    for box in (*panels, *reversed(panels)):
+        own = blocks[box.start : box.end]
+        if (
+            len(own) > 1
+            and True in keep[max(0, box.start - 1) : box.end + 1]
+            and sum(len(block.text) for block in own) <= _SHORT_PANEL
+            and not any(map(_leads_away, own))
+        ):
+            keep[box.start : box.end] = [True] * len(own)
 
 
 def _content(layout: Layout, keep: list[bool]) -> Box:

@@ -5,17 +5,25 @@ import re
 from forage.dom import Element, Node, Text
 from forage.extraction.html.code import is_listing
 from forage.extraction.html.hints import LISTING, POST_BODY, class_hints
+from forage.extraction.html.notes import as_notes, is_notes
 from forage.extraction.html.siblings import elements
 from forage.extraction.html.term_tables import as_definitions
 
-_GRIDS = "table, [role=table], [role=grid], [role=treegrid], div:has(> .table-header:first-child)"
+_GRIDS = (
+    "table, [role=table], [role=grid], [role=treegrid], div:has(> .table-header:first-child),"
+    " dl.footnote, dl.citation"
+)
 _CELL_TAGS = {"columnheader": "th", "rowheader": "th", "cell": "td", "gridcell": "td"}
 _HEADER_NAME = re.compile(r"\btable-header\b")
 _LONGEST_HEADER = 60
 
 
 def tidy_grids(page: Node) -> None:
+    notes = []
     for grid in page.select(_GRIDS):
+        if is_notes(grid) and grid.select_one("dt.label, td.label"):
+            notes.append(grid)
+            continue
         if grid.tag != "table" and grid.select_one("table") is None:
             (_from_roles if grid.attr("role") else _from_flat_cells)(grid)
         if grid.tag != "table":
@@ -23,6 +31,8 @@ def tidy_grids(page: Node) -> None:
         rows = [cells for row in _own_rows(grid) if (cells := elements(row))]
         if not as_definitions(grid, rows) and (grid.select_one("table") or has_listing_of_lines(grid)):
             _to_records(grid)
+    if notes:
+        as_notes(page, notes)
 
 
 def _from_roles(grid: Element) -> None:

@@ -12,7 +12,7 @@ _CALLOUT_KINDS = "note|tip|hint|info|important|warning|warn|caution|danger|atten
 _PATTERNS = {
     CONTROL: (
         r"headerlink|pilcrow|hash-link|header-anchor|heading-anchor|anchorjs-link|sl-anchor-link|doc-anchor"
-        r"|hideme|mw-editsection|mw-cite-backlink|mw-jump-link|viewcode-link|rightside|fn-backref|skip-link"
+        r"|hideme|mw-editsection|mw-cite-backlink|mw-jump-link|viewcode-link|rightside|skip-link"
         r"|(?:data-)?footnote-back(?:ref|link)?|reversefootnote|footnote-definition-label"
         r"|method-click-advice|test-arrow|documentation-idlink|material-(?:icons|symbols)[\w-]*"
         r"|(?:crayon|urvanov[\w-]*)-toolbar|toolbar-item"

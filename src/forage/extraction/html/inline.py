@@ -21,6 +21,7 @@ _BRACKETED = re.compile(r"\[\d{1,4}\]")
 _MARK = re.compile(r"\d{1,3}|[*†‡]{1,3}")
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "er", "e", "TM", "SM"})
 _EMPHASIS = ((b.STRUCK, "~~"), (b.ITALIC, "*"), (b.BOLD, "**"))
+_EMPHASISED, _RAISED = b.STRUCK | b.ITALIC | b.BOLD, b.SUPER | b.SUB
 _LONGEST_ALT = 200
 
 
@@ -54,7 +55,7 @@ def _styled(text: str, bits: int) -> str:
         return text
     if bits & b.CODE:
         return before + (f"~~{code_span(core)}~~" if bits & b.STRUCK else code_span(core)) + after
-    if bits & (b.SUPER | b.SUB) and core not in _ORDINALS and core[0] != "[" and any(map(str.isalnum, core)):
+    if bits & _RAISED and core not in _ORDINALS and core[0] != "[" and any(map(str.isalnum, core)):
         mark = "^" if bits & b.SUPER else "_"
         return before + (mark + core if core.isalnum() else f"{mark}({core})") + after
     if any(map(str.isalnum, core)):
@@ -62,6 +63,14 @@ def _styled(text: str, bits: int) -> str:
             if bits & bit:
                 core = mark + core + mark
     return before + core + after
+
+
+def _joined(left: str, right: str, shared: int) -> str:
+    """Emphasis that goes on is not closed and opened again: `**a****b**` is no bold to any parser."""
+    for bit, mark in reversed(_EMPHASIS):
+        if shared & bit and left.endswith(mark) and right.startswith(mark):
+            left, right = left.removesuffix(mark), right.removeprefix(mark)
+    return left + right
 
 
 def _shown(bits: int) -> int:
@@ -98,14 +107,20 @@ class Inline:
             text = _styled(block.text, bits & keep)
         else:
             out: list[str] = []
-            for target, run in groupby(zip(block.pieces, block.styles, strict=True), lambda pair: pair[1][1]):
+            last = 0
+            pairs = zip(block.pieces, block.styles, strict=True)
+            for target, group in groupby(pairs, lambda pair: pair[1][1]):
+                run = list(group)
                 touches = bool(out) and out[-1][-1:] not in ("", " ", "\n", "(", "[")
-                part = self._run(list(run), target, keep, bool(block.text), touches)
+                part = self._run(run, target, keep, bool(block.text), touches)
                 if touches and out[-1][-1].isdecimal() and part[:1].isdecimal():
                     part = f" ({part})"  # A mark that lost its link must not join the figure before it.
                 if part[:1] == "`" and out and _SPAN_END.search(out[-1][-2:]) and _SPAN_START.match(part):
                     # Two code spans that touch would read as one with backticks in it.
                     out[-1], part = out[-1][:-1], part[1:]
+                elif touches and (shared := last & run[0][1][0] & keep & _EMPHASISED):
+                    part = _joined(out.pop(), part, shared)
+                last = run[-1][1][0]
                 out.append(part)
             text = "".join(out)
             if "  " in text:
@@ -131,10 +146,17 @@ class Inline:
         if len(run) == 1 and not bits:
             text = _styled(_collapsed(run[0][0]), 0)
         else:
-            text = ""
+            text, last = "", 0
             for style, group in groupby(run, lambda pair: _shown(pair[1][0] & keep)):
                 words = "".join([piece for piece, _ in group])
-                text += "\n" if style & b.BREAK else _styled(_collapsed(words), style)
+                part = "\n" if style & b.BREAK else _styled(_collapsed(words), style)
+                if shared := style & last & _EMPHASISED:
+                    if style & _RAISED and not style & b.CODE:
+                        part = _styled(_styled(_collapsed(words), style & _RAISED), style & _EMPHASISED)
+                    text = _joined(text, part, shared)
+                else:
+                    text += part
+                last = style
         if not target:
             return text
         before, core, after = _split(text)

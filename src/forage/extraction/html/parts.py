@@ -125,8 +125,11 @@ class _Mapper:
         for row in grid.anchored:
             line = last - row.from_end
             if line > top + 1 and (anchors := self._claim(line, line)):
-                names, shown_as = entry_names([Term(clean(row.title))])
-                yield Part("entry", line, line + 1, line, names, anchors, 0, shown_as)
+                title = clean(row.title)
+                names, shown_as = entry_names([Term(title)])
+                if row.details:
+                    names, shown_as = tuple(dict.fromkeys((title, *names))), title
+                yield Part("entry", line, line + 1, line + row.details, names, anchors, 0, shown_as)
 
     def _posts(self) -> Iterator[Part]:
         """A post holds its replies."""

@@ -161,6 +161,15 @@ def _is_declaration(term: Block) -> bool:
     )
 
 
+def _has_empty_category(term: Block) -> bool:
+    """As "Function: **name** (a)" without the first word. A term that is a colon is set as the name."""
+    return (
+        term.pieces[0] == ": "
+        and not term.styles[0][0] & (b.BOLD | b.CODE)
+        and any(style[0] & b.BOLD for style in term.styles)
+    )
+
+
 class _Printer:
     def __init__(self, inline: Inline) -> None:
         self.inline = inline
@@ -272,6 +281,8 @@ class _Printer:
                 address := self.inline.links.absolute(block.styles[0][1])
             ):
                 return f"{'#' * block.level} [{text}]({address})".lstrip()
+        elif kind == Kind.LABEL and _has_empty_category(block):
+            text = code_span(block.text.removeprefix(": "))
         elif kind == Kind.LABEL and _is_declaration(block):
             text = code_span(block.text)
         else:

@@ -17,11 +17,12 @@ _LONGEST_CELL = 1500
 
 
 class Row(NamedTuple):
-    """A row that has anchors. `from_end` counts the table's lines after it."""
+    """A row that has anchors. `from_end` counts the table's lines after it; `details` are its own."""
 
     from_end: int
     title: str
     anchors: list[str]
+    details: int = 0
 
 
 class Grid(NamedTuple):
@@ -183,11 +184,21 @@ def _anchored_rows(table: Element, rows: list[list[Element]], grid: list[list[st
     for element in table.select("[id], a[name]"):
         names.setdefault(element.closest("tr"), []).append(element.attr("id") or element.attr("name") or "")
     anchored: list[Row] = []
-    from_end = 0
+    from_end = details = 0
+    own: list[str] = []
     for number in range(len(rows) - 1, heads - 1, -1) if names else ():
         if grid[number]:
-            if own := names.get(rows[number][0].parent):
+            own = names.get(rows[number][0].parent, []) + own
+            if own and number > heads and _is_details(rows[number]) and grid[number - 1]:
+                details += 1
+            elif own:
                 title = next(filter(str.strip, (cell.text for cell in rows[number])), "")
-                anchored.append(Row(from_end, title.strip().rstrip("¶#§"), own))
+                anchored.append(Row(from_end, title.strip().rstrip("¶#§"), own, details))
+                own, details = [], 0
             from_end += 1
     return anchored
+
+
+def _is_details(row: list[Element]) -> bool:
+    """One cell across the table that folds out, or has paragraphs, says more about the row above."""
+    return len(row) == 1 and bool(row[0].attr("colspan") and row[0].select_one("details, p ~ p"))
