@@ -29,7 +29,7 @@ from forage.system.statuses import status_error
 # These say nothing about the page itself, which stays unread for the next run.
 PASSING = ("network", "timeout", "transient", "quota", "auth", "config")
 _FAILURES_IN_A_ROW = 8
-_BATCH_PAGES = 40
+_BATCH_PAGES = 200
 _BATCH_BYTES = 4 << 20
 BATCH_SECONDS = 0.5
 _KNOWN_PER_PAGE = 10

@@ -1,5 +1,6 @@
 """All the work on a page that needs only its bytes, so that any core can do it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 from zlib import crc32
@@ -51,12 +52,41 @@ class Digest:
     opening: str = ""
 
 
+_Steps = Iterator[Digest | None]
+"""The work on one page: None after each step, and the digest after the last."""
+
+
 def clue(url: str, label: str, bag: str = "") -> Clue:
     key, label = page_key(url), searchable(label)
     return Clue(key, crc32(key.encode()) << 31 ^ crc32(f"{label}{bag}".encode()), label, bag)
 
 
 def digest_body(job: Job, body: bytes, content_type: str | None) -> Digest:
+    return digest_bodies([(job, body, content_type)])[0]
+
+
+def digest_bodies(pages: list[tuple[Job, bytes, str | None]]) -> list[Digest]:
+    """Each step is done for all the pages before the next, while its code and tables are in the CPU's caches.
+
+    On small pages that saves over a tenth of the time.
+    """
+    return _in_step([_from_body(*page) for page in pages])
+
+
+def digest_document(job: Job, document: Document) -> Digest:
+    return _in_step([_from_document(job, document)])[0]
+
+
+def _in_step(pages: list[_Steps]) -> list[Digest]:
+    done: dict[int, Digest] = {}
+    while len(done) < len(pages):
+        for place, steps in enumerate(pages):
+            if place not in done and (result := next(steps)):
+                done[place] = result
+    return [done[place] for place in range(len(pages))]
+
+
+def _from_body(job: Job, body: bytes, content_type: str | None) -> _Steps:
     links: Links = {}
 
     def gather(tree: dom.Document) -> None:
@@ -64,14 +94,22 @@ def digest_body(job: Job, body: bytes, content_type: str | None) -> Digest:
 
     try:
         if not is_page(content := Body(body, job.url, content_type or "")):
-            return digest_document(job, formats.convert(content))
+            yield from _from_document(job, formats.convert(content))
+            return
+        yield None
         page = read_page(body, job.url, content_type, gather)
-        return digest_document(job, to_document(page, choose(page)), links)
+        yield None
+        selection = choose(page)
+        yield None
+        document = to_document(page, selection)
+        del page, selection
+        yield None
+        yield from _from_document(job, document, links)
     except ForageError as error:
-        return replace(_leads(job, links), failure=error)
+        yield Digest(*_leads(job, links), failure=error)
 
 
-def digest_document(job: Job, document: Document, links: Links | None = None) -> Digest:
+def _from_document(job: Job, document: Document, links: Links | None = None) -> _Steps:
     markdown = printable(document.markdown).removesuffix("\n")
     if links is None:
         links = {}
@@ -79,16 +117,21 @@ def digest_document(job: Job, document: Document, links: Links | None = None) ->
             address = resolved(job.url, target)
             links.setdefault(address, []).append(label)
     if not markdown.strip():
-        return _leads(job, links)
-    partmap = PartMap.for_showing(replace(document, markdown=document.markdown.removesuffix("\n")))
+        yield Digest(*_leads(job, links))
+        return
+    same_lines = markdown.count("\n") == document.markdown.removesuffix("\n").count("\n")
+    partmap = PartMap(
+        Document(markdown, anchors=document.anchors, parts=document.parts if same_lines else None)
+    )
     title = one_line(document.title or next((heading.title for heading in partmap.headings), ""))
     document = replace(document, markdown=markdown, title=title, parts=tuple(partmap.parts))
     snapshot, file, parts = as_file(job.url, document)
+    yield None
     pieces, names = pieces_of(partmap, title)
-    words = Words(digest(markdown), parts, list(map(tuple, pieces)), list(map(tuple, names)))
-    return replace(
-        _leads(job, links),
-        words=words,
+    yield None
+    yield Digest(
+        *_leads(job, links),
+        words=Words(digest(markdown), parts, list(map(tuple, pieces)), list(map(tuple, names))),
         title=title,
         snapshot=snapshot,
         file=file,
@@ -98,7 +141,7 @@ def digest_document(job: Job, document: Document, links: Links | None = None) ->
     )
 
 
-def _leads(job: Job, links: Links) -> Digest:
+def _leads(job: Job, links: Links) -> tuple[list[str], list[Clue]]:
     inside = [url for url in links if url.startswith(job.root[:-1])]
     labels = ((url, label) for url in inside if job.labelled for label in dict.fromkeys(links[url]) if label)
-    return Digest(inside, [clue(url, label) for url, label in labels])
+    return inside, [clue(url, label) for url, label in labels]

@@ -8,12 +8,16 @@ from dataclasses import dataclass
 from forage.config import sections
 from forage.core import ForageError
 from forage.core.text import counted
+from forage.sitesearch.batching import Batches
 from forage.sitesearch.crawl import BATCH_SECONDS
 from forage.sitesearch.guest import IN_FLIGHT
 from forage.sitesearch.opening import Opened
 
 # More than may be in flight, so that the network works while the cores do.
 _VISITORS = IN_FLIGHT + 2
+# Where the network is the faster, it may get this far ahead of them, which fills their batches.
+_AHEAD_PAGES = 90
+_AHEAD_BYTES = 2 << 20
 _PROGRESS_SECONDS = 0.2
 PROGRESS = "Keeping {address}: {done:,} of {total:,} pages"
 
@@ -52,7 +56,8 @@ async def read_all(opened: Opened, *, again: bool) -> Run:
     try:
         async with asyncio.timeout(seconds):
             while True:
-                while queue and len(visits) < _VISITORS and not crawl.stopped:
+                room = _VISITORS + _ahead(crawl.visitor.batches)
+                while queue and len(visits) < room and not crawl.stopped:
                     if crawl.guest.bytes > most_mb * 10**6:
                         stopped = f"It stopped at the limit of {most_mb:,} MB (`sites.max_mb`)."
                         break
@@ -90,3 +95,9 @@ async def read_all(opened: Opened, *, again: bool) -> Run:
     await crawl.save()
     await call.offload(site.finish, whole=not stopped, renewed=bool(since) and not stopped)
     return Run(crawl.changed, crawl.unchanged, stopped, tuple(crawl.failures))
+
+
+def _ahead(waiting: Batches) -> int:
+    """Twice the pages that wait, so that the lead grows for as long as the cores are behind."""
+    fitting = _AHEAD_BYTES * waiting.pages // max(waiting.bytes, 1)
+    return min(2 * waiting.pages, fitting, _AHEAD_PAGES)

@@ -19,7 +19,7 @@ _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _LISTING = re.compile(r"(?i)\b(?:index|contents)$")
 _BARE_ROWS = re.compile(r"(?m)(?:^ *[-|] .*\n){4}")
 _PROSE = re.compile(r"[a-z]{2}\.\s|```")
-_FOREIGN = re.compile(r"[^\W\x00-\x7f]")
+_FOREIGN = re.compile(r"[^\x00-\x7f](?<=\w)")
 # A camelCase name is found whole, and by the words inside it.
 _LATER_HUMPS = re.compile(r"[A-Z](?<=[A-Za-z]{2})[a-z]++")
 _NUMBERING = re.compile(r"^(?:[A-Z]?[\d.]+|[◆§])\s+")
@@ -45,18 +45,23 @@ def pieces_of(partmap: PartMap, title: str) -> tuple[list[Piece], list[Name]]:
     starting = iter(partmap.headings)
     upcoming = next(starting, None)
     section, last = 0, None
+    (own, path), titled, is_listing = words(None), "", False
     for unit in _joined(partmap):
-        section += unit.heading is not last
-        last, text = unit.heading, unit.text(partmap)
+        if unit.heading is not last:
+            section, last = section + 1, unit.heading
+            (own, path), titled = words(last), last.title if last else ""
+            is_listing = bool(_LISTING.search(titled))
+        text = unit.text(partmap)
         number = section << FIELD_BITS | len(pieces)
         defined = len(names)
         while upcoming and upcoming.start < unit.end:
             names += (Name(number, symbols.leaf(name), name, strength) for name, strength in _names(upcoming))
             upcoming = next(starting, None)
-        if not (is_menu := _is_menu(text, last)) or defined < len(names):
-            span = ",".join(map(str, (unit.start, unit.end, *(unit.columns or ()))))
-            body, titled = "" if is_menu else searchable(text), last.title[:80] if last else ""
-            pieces.append(Piece(number, *words(last), body, span, titled))
+        if not (is_menu := _is_menu(text, is_listing)) or defined < len(names):
+            span = f"{unit.start},{unit.end}"
+            if unit.columns:
+                span += f",{unit.columns[0]},{unit.columns[1]}"
+            pieces.append(Piece(number, own, path, "" if is_menu else searchable(text), span, titled[:80]))
     # A command of several words, such as ALTER TABLE, has a page by that name.
     if pieces and 1 < len((whole := fold(symbols.bare(title) or _NUMBERING.sub("", title))).split()) <= 4:
         names.append(Name(pieces[0].number, whole, "", 1.0))
@@ -97,10 +102,10 @@ def _joined(partmap: PartMap) -> Iterator[Unit]:
         yield held
 
 
-def _is_menu(text: str, heading: Heading | None) -> bool:
+def _is_menu(text: str, is_listing: bool) -> bool:
     """A list of links holds the words of every answer, and none of the answers."""
     # Links within a page are not kept, so its own index is known by its title and its bare rows.
-    if heading and _LISTING.search(heading.title) and _BARE_ROWS.search(text) and not _PROSE.search(text):
+    if is_listing and _BARE_ROWS.search(text) and not _PROSE.search(text):
         return True
     if not (links := text.count("](")) or (links < 3 and not _LINK_ROW.match(text)):
         return False

@@ -10,6 +10,7 @@ from forage.core.redaction import SHORTEST_IN_CONTENT
 from forage.extraction.html.shells import Framed, SearchForm
 from forage.readers._shells.apologies import apology
 from forage.runtime.call import Call
+from forage.sitesearch.batching import Batches
 from forage.sitesearch.digesting import Digest, Job, digest_body, digest_document
 from forage.sitesearch.guest import Guest
 
@@ -26,13 +27,14 @@ class Visitor:
     def __init__(self, call: Call) -> None:
         self._call = call
         self.guest = Guest(call.context("fetch"))
+        self.batches = Batches(call)
         self.docsify: Site | None = None
         # A page's own requests are not counted against the host, so only one is drawn at a time.
         self._drawing = asyncio.Lock()
 
     async def digest(self, job: Job, reply: Reply) -> Digest:
         """A question's few pages are parsed here; a crawl's many go to both cores."""
-        digest = await self._digest(job, reply)
+        digest = await self._digest(job, reply, batched=not job.labelled)
         shell = (
             ScriptShell("blocked", "Its main part is drawn by a script.")
             if digest.is_unfinished
@@ -81,11 +83,16 @@ class Visitor:
             rendered = await rendering.render(reply, ctx)
         return await self._digest(job, rendered.page, has_failed_requests=bool(rendered.failures))
 
-    async def _digest(self, job: Job, reply: Reply, *, has_failed_requests: bool = False) -> Digest:
+    async def _digest(
+        self, job: Job, reply: Reply, *, batched: bool = False, has_failed_requests: bool = False
+    ) -> Digest:
         body = self._call.redactor.body(reply.body, SHORTEST_IN_CONTENT)
-        light = job.labelled and len(body) < _LIGHT_BYTES
         kind = reply.headers.get("content-type")
-        digest = await self._call.compute(digest_body, job, body, kind, light=light)
+        if batched:
+            digest = await self.batches.digest(job, body, kind)
+        else:
+            light = job.labelled and len(body) < _LIGHT_BYTES
+            digest = await self._call.compute(digest_body, job, body, kind, light=light)
         if job.url.startswith("http") and (
             error := apology(digest.opening, has_failed_requests=has_failed_requests)
         ):
