@@ -72,7 +72,7 @@ def docs(web):
 def in_one_process(request, monkeypatch):
     """Two children for each test would cost more than the tests do. Those that use the command keep them."""
 
-    async def run(self, work, *args, light=False):
+    async def run(self, work, *args, **options):
         return work(*args)
 
     if "real_pool" not in request.fixturenames:

@@ -24,7 +24,7 @@ def told(digest):
 async def test_pages_that_wait_share_a_round_trip_and_each_gets_its_own_digest(call, monkeypatch):
     trips = []
 
-    async def run(self, work, *args, light=False):
+    async def run(self, work, *args, **options):
         trips.append(work)
         return work(*args)
 
@@ -36,7 +36,7 @@ async def test_pages_that_wait_share_a_round_trip_and_each_gets_its_own_digest(c
 
 
 async def test_a_page_that_stops_the_parser_fails_alone(call, monkeypatch):
-    async def run(self, work, *args, light=False):
+    async def run(self, work, *args, **options):
         if "empty.html" in repr(args):
             raise ForageError("bad_reply", "The parser stopped on this content.")
         return work(*args)

@@ -273,3 +273,34 @@ async def test_a_site_that_is_down_does_not_empty_its_copy(keep, call, docs, web
 async def test_a_page_that_only_says_that_it_is_missing_is_not_kept(keep, docs):
     docs.page("/gone.html", "Page not found", "<p>Try the search, or go back.</p>")
     assert (await keep(docs.page("/", "Start", links=["gone.html"]))).site.pages == 1
+
+
+@pytest.mark.parametrize(
+    ("html", "is_linked", "death"),
+    [
+        ("fuel.html", True, "404"),
+        ("fuel/", True, "apology"),
+        ("fuel", False, "redirect"),
+        ("fuel.html", False, "home page"),
+        ("fuel/", False, "404"),
+    ],
+)
+async def test_a_page_whose_markdown_is_dead_is_read_as_html(
+    keep, call, client, docs, web, html, is_linked, death
+):
+    site = docs.page("/d/", "Lamps", links=[html] * is_linked)
+    web.reply("/d/llms.txt", "# Lamps\n\n- [Fuel](fuel.md)\n- [Wicks](wicks.md)\n")
+    web.reply("/d/wicks.md", "# Wicks\n\nTrim them.", headers={"Content-Type": "text/markdown"})
+    docs.page(f"/d/{html}", "Fuel", "A lantern burns paraffin.")
+    if death == "apology":
+        web.reply("/d/fuel.md", "<h1>Page not found</h1>")
+    elif death == "redirect":
+        web.redirect("/d/fuel.md", "/d/")
+    elif death == "home page":
+        docs.page("/d/fuel.md", "Lamps")
+
+    kept = await keep(site)
+    assert (kept.site.pages, kept.notes) == (3, ())
+    assert [path for path in docs.asked() if "wicks" in path] == ["/d/wicks.md"]
+    assert (await client.search("paraffin", site=site)).hits[0].url.startswith(site + html)
+    assert (await site_keeping.refresh(call(), site)).changed == 0

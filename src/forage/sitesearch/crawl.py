@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -48,6 +48,10 @@ def size_limit(headers: Mapping[str, str], head: bytes) -> int:
 
 class Walled(ForageError):
     """A bot wall says nothing about the page behind it, and the next page will meet it too."""
+
+
+def _is_passing(error: ForageError) -> bool:
+    return error.kind in PASSING or isinstance(error, Walled)
 
 
 async def check_not_walled(call: Call, reply: Reply, digest: Digest | None = None) -> None:
@@ -252,28 +256,64 @@ class Crawl:
             self.record(page, await self.visitor.route(Job(page.url, self.scope.root, self.labelled)), {})
             return
         try:
-            reply = await self._fetch(page)
+            await self._read_any_form(page)
         except Elsewhere as moved:
             self._forward(page, moved.url)
-            return
+
+    async def _read_any_form(self, page: Page) -> None:
+        """The first address's error is the page's."""
+        errors = []
+        for url in self._forms(page):
+            try:
+                await self._read_at(page._replace(etag="", modified="") if errors else page, url)
+                return
+            except ForageError as error:
+                if _is_passing(error):
+                    raise
+                errors.append(error)
+        raise errors[0]
+
+    def _forms(self, page: Page) -> Iterator[str]:
+        """A page's Markdown stands in for its HTML, which is then read only if the Markdown is dead."""
+        yield page.url
+        if self._is_stand_in(page) and f"{page.key}/" not in self._known:
+            ends = ("", "index.html") if page.key.endswith("/") else ("", ".html", "/")
+            forms = [page.key + end for end in ends]
+            yield from [url for url in forms if url in self._linked] or forms
+
+    def _is_stand_in(self, page: Page) -> bool:
+        return self.kind == "web" and page.url.endswith(".md") and page.url != page.key
+
+    async def _read_at(self, page: Page, url: str) -> None:
+        reply = await self._fetch(page._replace(url=url))
         if reply.status == 304 and page.state == "read":
             self.unchanged, self._failing = self.unchanged + 1, 0
             if not self._is_mirrored(page.key):
                 self.changes.visits.append((page._replace(checked=time.time()), None))
             return
         await check_not_walled(self.call, reply)
-        check_status(page.url, reply)
+        check_status(url, reply)
         if self.kind == "web" and (target := forwards_to(reply)) and target.href != reply.url:
             self._forward(page, target.href)
             return
-        if (key := page_key(reply.url)) != page.key:
-            self._skip(page, "")
-            self._visited.add(key)
-            page = Page(key, reply.url, page.depth, page.run, page.parent)
+        self._visited.add(key := page_key(reply.url))
         digest = await self.digest(reply)
         if self.kind == "web":
             await check_not_walled(self.call, reply, digest)
+        if self._is_stand_in(page):
+            self._check_is_there(page, reply, digest)
+        if key != page.key:
+            self._skip(page, "")
+            page = Page(key, reply.url, page.depth, page.run, page.parent)
         self.record(page._replace(url=reply.url), digest, reply.headers)
+
+    def _check_is_there(self, page: Page, reply: Reply, digest: Digest) -> None:
+        """Some hosts answer a dead address with an apology, and some with their home page."""
+        if digest.failure and digest.failure.kind == "not_found":
+            raise digest.failure
+        holder = self._contents.get(digest.words.content) if digest.words else None
+        if reply.media_type == "text/html" and holder not in (None, page.key, page_key(reply.url)):
+            raise ForageError("not_found", "The site answers it with another page.", "Check the address.")
 
     async def _fetch(self, page: Page) -> Reply:
         has_copy = page.state == "read" and self.uses_validators
@@ -314,8 +354,7 @@ class Crawl:
     def _failed(self, page: Page, error: ForageError) -> None:
         self.failures.append((page.url, error))
         # A login that has run out, or a wall, is no reason to lose the copy that we have.
-        is_passing = error.kind in PASSING or isinstance(error, Walled)
-        if is_passing or (page.state == "read" and error.kind != "not_found"):
+        if _is_passing(error) or (page.state == "read" and error.kind != "not_found"):
             self._failing += 1
             if error.kind == "quota" or self._failing >= _FAILURES_IN_A_ROW:
                 self.stopped = error
