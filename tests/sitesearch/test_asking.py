@@ -5,6 +5,7 @@ import pytest
 
 from forage import ForageError, tools
 from forage.sitesearch import scope
+from tests.sitesearch.conftest import FILLER
 from tests.support.web import Web
 
 QUESTION = "retry a failed job with growing delays"
@@ -244,3 +245,17 @@ async def test_a_title_of_several_words_opens_its_page(client, docs):
     )
     text = (await client.search("alter table", site=docs.page("/", "SQL", links=["a.html"]))).text
     assert "It changes a definition." in text[:200]
+
+
+@pytest.mark.parametrize("symbol", ["lists:foldl", "lists.foldl"])
+async def test_a_symbol_is_looked_for_on_the_page_of_its_module(client, docs, symbol):
+    modules = {f"lib/m{number}.html": f"foldl lists {number}" for number in range(60)}
+    for path in modules:
+        docs.page(f"/{path}", path, f"Like lists:foldl, but for {path}.")
+    entry = f'<p>{FILLER}</p><dl><dt id="foldl"><code>foldl(Fun, Acc)</code></dt><dd>From the left.</dd></dl>'
+    docs.page("/lib/std/lists.html", "lists", entry)
+    docs.page("/man_index.html", "Modules", links={**modules, "lib/std/lists.html": "Sequences"})
+    site = docs.page("/", "Start", links={**modules, "man_index.html": "Modules"})
+
+    assert (await client.search(symbol, site=site)).hits[0].url.endswith("/lib/std/lists.html#foldl")
+    assert len(docs.asked()) < 10

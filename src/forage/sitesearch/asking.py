@@ -108,6 +108,10 @@ async def _read_for(opened: Opened, question: str) -> None:
         unread = [page for page in pages if page.state == "unread" and not crawl.has_visited(page)]
         if not unread:
             return []
+        if symbol and (
+            named := [page for page in leads.named_after(pages, symbol, root)[:2] if page in unread]
+        ):
+            return named
         opened_contents = index.fact("contents", 0)
         is_blind = not index.fact("full_text") and len(unread) > usual - spent
         if is_blind and (contents := leads.contents_pages(unread, root)[: _CONTENTS_PAGES - opened_contents]):

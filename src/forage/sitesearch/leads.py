@@ -8,6 +8,7 @@ import numpy as np
 
 from forage.passages.indexing import index_text
 from forage.passages.words import root as stem
+from forage.sitesearch import symbols
 from forage.sitesearch.ranking import Hit, matches, worth
 from forage.sitesearch.terms import Term, best_by, rarity, terms_of
 from forage.store.site_index import PAGE_BITS, Page, SiteIndex
@@ -17,9 +18,11 @@ _ANYWHERE, _ON_PAGE, _IN_PATH = 0.7, 0.7, 0.4
 # What is said of the page that led to it, how well that page answers, and how much is said at all.
 _INHERITED, _NEARBY, _RENOWN = 0.25, 0.3, 0.1
 _CONTENTS = re.compile(
-    r"(?i)(?:book|keyword|the|doc|name|api|general|function|concept)[-_]?index|(?:^|/)(?:ix01|contents|toc|sitemap|docs|doclist|pages|modules"
+    r"(?i)(?:book|keyword|the|doc|name|api|general|function|concept)[-_]?index|[a-z][-_]index\b|modindex"
+    r"|(?:^|/)(?:ix01|contents|toc|sitemap|docs|doclist|pages|modules"
     r"|directives|quickreference|reference|api|manual|documentation|guides?)(?:\.\w+|/)?$"
 )
+_PATH_WORD = re.compile(r"[^/.]+")
 
 
 def contents_pages(pages: Sequence[Page], root: str) -> list[Page]:
@@ -27,6 +30,17 @@ def contents_pages(pages: Sequence[Page], root: str) -> list[Page]:
     near = (page for page in pages if page.state == "unread" and page.depth <= 2 and "?" not in page.url)
     found = [page for page in near if _CONTENTS.search(page.url[len(root) :])]
     return sorted(found, key=lambda page: ("index" not in page.url[len(root) :], page.depth, len(page.url)))
+
+
+def named_after(pages: Sequence[Page], symbol: str, root: str) -> list[Page]:
+    """Those whose file has the name of the symbol or of its module or class, the fullest match first."""
+    wanted = [segment.lower() for segment in symbols.segments(symbol)]
+    fits = {}
+    for page in pages:
+        path = _PATH_WORD.findall(unquote(page.key[len(root) :]).lower())
+        if path and (path[-1:] == wanted[-2:-1] or path[-len(wanted) :] == wanted):
+            fits[page] = -len(set(wanted).intersection(path)), page.depth, len(path)
+    return sorted(fits, key=fits.__getitem__)
 
 
 def promise(
