@@ -262,7 +262,7 @@ class Crawl:
 
     async def _read_any_form(self, page: Page) -> None:
         """The first address's error is the page's."""
-        errors = []
+        errors: list[ForageError] = []
         for url in self._forms(page):
             try:
                 await self._read_at(page._replace(etag="", modified="") if errors else page, url)
