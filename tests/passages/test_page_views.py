@@ -264,3 +264,50 @@ def test_a_title_that_is_cut_short_or_looks_like_an_anchor_is_a_section():
     assert "Long." in show(page, section=f"{long}again…") and "No section" not in show(
         page, section=f"{long}aga…"
     )
+
+
+PACKAGE = """## type Handler
+
+```
+type Handler interface {
+    // Serve answers.
+    Serve(w Writer)
+    Close() error
+}
+```
+
+## type Mux
+
+### func (m *Mux) Serve
+
+Routes.
+
+### func (m *Mux) Get
+
+On one mux.
+
+## type Reply
+
+### func Get
+
+On the default one.
+
+| Flag | Use |
+|---|---|
+| `-j, --jobs <n>` | In parallel |
+| `--fast` | Skips checks |
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "wanted", "other"),
+    [
+        ("Handler.Serve", "// Serve answers.\n    Serve(w Writer)", "Close"),
+        ("Mux.Serve", "Routes.", "answers"),
+        ("Get", "On the default one.", "On one mux."),
+        ("--jobs", "In parallel", "Skips"),
+    ],
+)
+def test_a_name_gives_its_own_part_and_not_a_namesake(name, wanted, other):
+    reply = show(PACKAGE, section=name)
+    assert wanted in reply and other not in reply and "No section" not in reply

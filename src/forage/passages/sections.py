@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from forage.core import one_line
 from forage.core.routes import is_route
+from forage.markdown.names import names_of
 from forage.markdown.spans import first_cell, plain_title
 from forage.passages.partmap import Heading, PartMap, qualifies
 from forage.passages.paths import is_data, is_path, values_at
@@ -18,6 +19,7 @@ _NAMED_ITEM = re.compile(r"( *)[-*+] (\*\*.+?\*\*|\[?`.+?`)")
 _LINK_END = re.compile(r"(?:\]\(\S*\))?")
 _USED = re.compile(r"([\w$.:#]+)(?:\(.*\);?|/\d+)|(--?[\w-]+)(?:\[?=.*| [<\[A-Z\d].*)")
 _OPTION_OR_ROUTE = re.compile(r"(?i)-|(?:get|put|post|delete|patch|head|options) /")
+_MEMBER = re.compile(r"(?:\w+\.)*(\w+)(?:\.|::)(\w+)")
 _STEP = re.compile(r" ?[>›] ?| / ")
 
 
@@ -60,6 +62,7 @@ def find_section(partmap: PartMap, name: str) -> Section | None:
     short = list(_short_entries(partmap, spellings))
     return (
         _among(partmap, (h for h in partmap.headings if h.is_called(title.removesuffix("()"))))
+        or _in_declaration(partmap, title.removesuffix("()"))
         or by_title(lambda own: qualifies(own, title) or qualifies(title, own))
         or _first(section for section in short if not _is_mention(partmap, section))
         or by_title(lambda own: fold(own) == wanted)
@@ -71,6 +74,29 @@ def find_section(partmap: PartMap, name: str) -> Section | None:
         or (None if _OPTION_OR_ROUTE.match(title) else _by_words(by_title, wanted))
         or _first(short)
     )
+
+
+def _in_declaration(partmap: PartMap, title: str) -> Section | None:
+    """A member that only its type's listing declares, as an interface's methods are, with its comment."""
+    if not (named := _MEMBER.fullmatch(title)):
+        return None
+    declares = re.compile(rf"\s+{named[2]}\??[(: ]")
+    for owner in (heading for heading in partmap.headings if heading.is_called(named[1])):
+        listing = next((b for b in partmap.blocks if b.kind == "code" and b.start >= owner.body), None)
+        # A later listing is an example, and one that does not open with the type declares nothing.
+        if not listing or listing.end > owner.end or not listing.opening:
+            continue
+        if not re.search(rf"\b{named[1]}\b", partmap.lines[min(listing.start + 1, listing.end - 1)]):
+            continue
+        for at in range(listing.start + 2, listing.end):
+            if declares.match(partmap.lines[at]):
+                start = at
+                while partmap.lines[start - 1].lstrip().startswith(("//", "/*", "*")):
+                    start -= 1
+                # One that goes on over several lines comes with all of its type.
+                is_open = partmap.lines[at].rstrip().endswith(("(", "{", ","))
+                return Section(listing.start, listing.end) if is_open else Section(start, at + 1)
+    return None
 
 
 def _is_shown_as(title: str, shown: str) -> bool:
@@ -116,10 +142,13 @@ def _short_entries(partmap: PartMap, spellings: set[str]) -> Iterator[Section]:
             continue
         if block.kind == "table" and at > block.start + block.opening.count("\n"):
             cell = first_cell(line)
-            if not spellings.isdisjoint((cell, *re.split(r"\s*[,(=|]\s*| / ", cell))):
+            options = names_of(cell) if cell.startswith("-") else ()
+            if not spellings.isdisjoint((cell, *options, *re.split(r"\s*[,(=|]\s*| / ", cell))):
                 yield Section(at, at + 1)
         elif block.kind == "text" and (item := _NAMED_ITEM.match(line)):
             names = re.split(r"[,(=:]\s*", plain_title(item[2].lstrip("[")))
+            if names[0].startswith("-"):
+                names += names_of(plain_title(item[2].lstrip("[")))
             if not spellings.isdisjoint(names):
                 yield Section(at, _item_end(partmap, at, f"{item[1]} "))
 
@@ -197,10 +226,12 @@ def _among(partmap: PartMap, headings: Iterable[Heading]) -> Section | None:
     found = list(headings)
     is_any_anchored = any(heading.is_entry and heading.part.anchors for heading in found)
 
-    def order(heading: Heading) -> tuple[int, bool, int]:
+    def order(heading: Heading) -> tuple[int, bool, int, bool]:
         above = heading.lineage[:-1]
         is_summary = _is_brief(partmap, heading, is_any_anchored and not heading.part.anchors)
-        return sum(outer.is_entry for outer in above), is_summary, len(above)
+        names = heading.part.names
+        is_member = not heading.is_entry and len(names) > 2 and qualifies(names[-2], names[-1])
+        return sum(outer.is_entry for outer in above), is_summary, len(above), is_member
 
     return _first(_described(partmap, heading) for heading in sorted(found, key=order))
 

@@ -42,9 +42,19 @@ def completed(page: Page, chosen: list[bool], *, is_thread: bool) -> list[bool]:
         for index, block in enumerate(layout.blocks):
             if block.box.tag == DIAGRAM and any(keep[max(0, index - 1) : index + 2]):
                 keep[index] = not page.chrome[index]
-    for index in layout.pagers:
+    for index in (*layout.pagers, *_folded_titles(layout.blocks)):
         keep[index] = False
     return keep if True in keep else chosen
+
+
+def _folded_titles(blocks: list[Block]) -> list[int]:
+    """What can be folded may have its title twice, once for each state, of which a style sheet shows one."""
+    closed = [at for at, block in enumerate(blocks) if "▹" in block.text or "▸" in block.text]
+    return [
+        at
+        for at in closed
+        if at + 1 < len(blocks) and blocks[at + 1].text == re.sub("[▹▸]", "▾", blocks[at].text)
+    ]
 
 
 def lost_links(page: Page, keep: list[bool]) -> tuple[str, ...]:

@@ -32,6 +32,7 @@ _CALL = re.compile(
     r"(?:\(.*\)| \(.*[*,].*\)| \(\w+ \w+\)| \(void\));?"
 )
 _PROTOTYPE = re.compile(r"(?:[\w*]+ )+\**\w+ ?\(.*\);")
+_BADGE = re.compile(r"(?<![a-z])lang(?:uage)?(?![\w-])")
 _COPY_WORDS = frozenset(
     {"copy", "copy code", "copied", "copied!", "copy to clipboard", "复制", "复制代码", "コピー"}
 )
@@ -114,7 +115,8 @@ def _is_code_chrome(blocks: list[Block], index: int) -> bool:
     word = block.text.lower()
     if word in _COPY_WORDS:
         return any(other.kind == Kind.CODE for other in blocks[max(0, index - 1) : index + 3])
-    if word not in LANGUAGES or block.box.tag == "li":
+    is_named = word in LANGUAGES
+    if block.box.tag == "li" or not (is_named or (block.names and _BADGE.search(block.names))):
         return False
     for listing in blocks[index + 1 : index + 3]:
         if listing.kind == Kind.CODE:
@@ -124,7 +126,7 @@ def _is_code_chrome(blocks: list[Block], index: int) -> bool:
                 box = box.parent
             if box.end - box.start > 4 or not box.parent:
                 return False
-            listing.pieces[1] = listing.pieces[1] or word
+            listing.pieces[1] = listing.pieces[1] or (word if is_named else "")
             return True
     return False
 
