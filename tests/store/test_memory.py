@@ -112,6 +112,19 @@ def test_the_index_follows_files_that_others_add_and_remove(store, tmp_path):
     assert found(store, "zebra") == [theirs.id]
 
 
+@pytest.mark.parametrize("has_dir_fd", [True, False])
+def test_an_edit_is_found_though_the_folder_is_unchanged(store, monkeypatch, has_dir_fd):
+    if not has_dir_fd:
+        monkeypatch.setattr(os, "supports_dir_fd", set())
+    page = save(store, ZEBRA)
+    os.utime(page.path.parent, (0, 0))
+    assert found(store, "sleeps") == [page.id]
+
+    page.path.write_bytes(page.path.read_bytes().replace(b"sleeps", b"gallops"))
+
+    assert (found(store, "sleeps"), found(store, "gallops")) == ([], [page.id])
+
+
 @pytest.mark.parametrize(
     "damage",
     [

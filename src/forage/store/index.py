@@ -14,6 +14,7 @@ from forage.passages.indexing import index_query, index_text, longest_word
 from forage.passages.words import fold
 from forage.store import addresses, inventory, snapshots
 from forage.store.folders import Folders, is_id
+from forage.store.states import states_in
 
 _Row = tuple[str, str, str]  # A snapshot's id, URL and variant.
 # Raise this when the tables or the folding of words change.
@@ -118,28 +119,15 @@ def _indexed(db: sqlite3.Connection) -> dict[str, int]:
     return dict(db.execute("SELECT id, state FROM pages"))
 
 
-def _states(folders: Folders) -> dict[str, int]:
-    """For each snapshot, a number that changes with its file. An edit leaves the folder's time alone."""
-    states = {}
-    with os.scandir(folders.pages) as entries:
-        for entry in entries:
-            if entry.name.endswith(".md"):
-                try:
-                    stat = entry.stat()
-                except OSError:
-                    continue
-                states[entry.name[:-3]] = hash((stat.st_mtime_ns, stat.st_size, stat.st_ino))
-    return states
-
-
 def _catch_up(db: sqlite3.Connection, folders: Folders, progress: Callable[[str], None]) -> None:
-    states = _states(folders)
+    states = states_in(folders.pages)
     listing = zlib.crc32("".join(states).encode(errors="replace")) ^ hash(tuple(states.values()))
     if db.execute("SELECT 1 FROM listing WHERE state = ?", (listing,)).fetchone():
         return
     indexed = _indexed(db)
-    _drop(db, {id for id, _ in indexed.items() - states.items()})
-    new = sorted(id for id, _ in states.items() - indexed.items() if is_id(id))
+    changed = {id for id, _ in indexed.items() ^ states.items()}
+    _drop(db, changed & indexed.keys())
+    new = sorted(id for id in changed if id in states and is_id(id))
     for at in range(0, len(new), _BATCH):
         if len(new) > _BATCH:
             progress(f"Indexing stored pages: {at:,} of {len(new):,}")
