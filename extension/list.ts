@@ -2,7 +2,7 @@
 
 import type { Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
 import { getKeybindings, Input, truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
-import { paragraph } from "./screens.ts";
+import { LIST_ROWS, paragraph } from "./screens.ts";
 import { plain } from "./text.ts";
 
 export interface Item {
@@ -15,7 +15,6 @@ export interface Item {
   tone?: ThemeColor;
 }
 
-const VISIBLE_ROWS = 10;
 const FILTER_FROM = 8;
 const WIDEST_LABEL = 30;
 
@@ -29,6 +28,7 @@ export class List {
   private items: Item[] = [];
   private matching: Item[] = [];
   private cursor = 0;
+  private height = LIST_ROWS;
 
   constructor(theme: Theme, items: Item[], keep: "label" | "tail", selected?: string) {
     this.theme = theme;
@@ -54,9 +54,9 @@ export class List {
     const last = Math.max(0, this.matching.length - 1);
     if (keys.matches(data, "tui.select.up")) this.cursor = this.cursor ? this.cursor - 1 : last;
     else if (keys.matches(data, "tui.select.down")) this.cursor = this.cursor < last ? this.cursor + 1 : 0;
-    else if (keys.matches(data, "tui.select.pageUp")) this.cursor = Math.max(0, this.cursor - VISIBLE_ROWS);
+    else if (keys.matches(data, "tui.select.pageUp")) this.cursor = Math.max(0, this.cursor - this.height);
     else if (keys.matches(data, "tui.select.pageDown"))
-      this.cursor = Math.min(last, this.cursor + VISIBLE_ROWS);
+      this.cursor = Math.min(last, this.cursor + this.height);
     else if (keys.matches(data, "tui.select.cancel")) this.onCancel?.();
     else if (keys.matches(data, "tui.select.confirm")) this.selected && this.onSelect?.(this.selected);
     else {
@@ -68,10 +68,11 @@ export class List {
     }
   }
 
-  render(width: number): string[] {
+  render(width: number, height: number): string[] {
+    this.height = height;
     const { theme, matching, cursor } = this;
-    const top = Math.max(0, Math.min(cursor - VISIBLE_ROWS / 2, matching.length - VISIBLE_ROWS));
-    const visible = matching.slice(top, top + VISIBLE_ROWS);
+    const top = Math.max(0, Math.min(cursor - Math.floor(height / 2), matching.length - height));
+    const visible = matching.slice(top, top + height);
     const labelWidth = this.labelWidth(visible, width - 4);
     const rows = visible.map((item) => {
       const chosen = item === this.selected;
@@ -85,7 +86,7 @@ export class List {
     return [
       ...(typed || this.items.length >= FILTER_FROM ? [`  ${filter[0]}`] : []),
       ...(rows.length ? rows : [theme.fg("muted", "  Nothing matches.")]),
-      ...(matching.length > VISIBLE_ROWS ? [theme.fg("dim", `  ${cursor + 1} of ${matching.length}`)] : []),
+      ...(matching.length > height ? [theme.fg("dim", `  ${cursor + 1} of ${matching.length}`)] : []),
       ...(help ? ["", ...paragraph(theme, width, { text: help, tone: "muted" })] : []),
     ];
   }

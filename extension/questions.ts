@@ -3,7 +3,7 @@
 import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import { Input } from "@earendil-works/pi-tui";
 import { List } from "./list.ts";
-import { frame, hints, paragraph } from "./screens.ts";
+import { fitted, frame, hints, paragraph } from "./screens.ts";
 
 export interface Question {
   label: string;
@@ -16,7 +16,7 @@ export interface Question {
 }
 
 export interface Prompt {
-  render(width: number): string[];
+  render(width: number, listRows: number): string[];
   handleInput(data: string): void;
 }
 
@@ -28,7 +28,10 @@ function chooser({ choices, draft }: Question, theme: Theme, done: Done): Prompt
   list.onSelect = (item) => done(item.id);
   list.onCancel = done;
   return {
-    render: (width) => [...list.render(width), ...hints(theme, width, "enter to choose", "escape to cancel")],
+    render: (width, listRows) => [
+      ...list.render(width, listRows),
+      ...hints(theme, width, "enter to choose", "escape to cancel"),
+    ],
     handleInput: (data) => list.handleInput(data),
   };
 }
@@ -56,10 +59,10 @@ function editor({ kind, draft, hint }: Question, theme: Theme, done: Done): Prom
 export function prompt(question: Question, theme: Theme, done: Done): Prompt {
   const inner = (question.choices.length ? chooser : editor)(question, theme, done);
   return {
-    render: (width) => [
+    render: (width, listRows) => [
       ...paragraph(theme, width, { text: question.help, tone: "muted" }),
       "",
-      ...inner.render(width),
+      ...inner.render(width, listRows),
     ],
     handleInput: inner.handleInput,
   };
@@ -68,9 +71,13 @@ export function prompt(question: Question, theme: Theme, done: Done): Prompt {
 export async function askAlone(ctx: ExtensionContext, question: Question): Promise<string | undefined> {
   const { label, help, kind, choices } = question;
   if (ctx.mode === "tui") {
-    return ctx.ui.custom<string | undefined>((_tui, theme, _keys, done) => {
+    return ctx.ui.custom<string | undefined>((tui, theme, _keys, done) => {
       const { render, handleInput } = prompt(question, theme, done);
-      return { render: (width) => frame(theme, width, label, render(width)), handleInput, invalidate() {} };
+      return {
+        render: (width) => fitted(tui, (rows) => frame(theme, width, label, render(width, rows))),
+        handleInput,
+        invalidate() {},
+      };
     });
   }
   if (!ctx.hasUI) return undefined;

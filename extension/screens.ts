@@ -1,7 +1,7 @@
 /** The parts that the screens share. */
 
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { type TUI, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { plain } from "./text.ts";
 import type { CallOptions } from "./worker.ts";
 
@@ -11,6 +11,19 @@ export type Ask = <T>(method: string, params?: object, options?: CallOptions) =>
 export interface Notice {
   text: string;
   tone: "muted" | "success" | "warning" | "error";
+}
+
+export const LIST_ROWS = 10;
+const ROOMY_LIST_ROWS = 5;
+/** pi's footer with the status bar, and the line of the transcript that it always keeps. */
+const PI_ROWS = 4;
+
+/** pi cuts the foot off a screen that is too tall, so its list gives way, and then its blank lines. */
+export function fitted(tui: TUI, draw: (listRows: number) => string[]): string[] {
+  for (let rows = LIST_ROWS; ; rows--) {
+    const lines = draw(rows).filter((line) => line || rows >= ROOMY_LIST_ROWS);
+    if (rows === 1 || lines.length <= tui.terminal.rows - PI_ROWS) return lines;
+  }
 }
 
 /** `body` between two rules, under a title, with an optional notice at the foot. */

@@ -5,7 +5,7 @@ import { reason } from "./errors.ts";
 import { say } from "./host.ts";
 import { type Item, List } from "./list.ts";
 import { askAlone, type Prompt, prompt, type Question } from "./questions.ts";
-import { type Ask, frame, hints, type Notice } from "./screens.ts";
+import { type Ask, fitted, frame, hints, type Notice } from "./screens.ts";
 
 interface Row extends Question {
   key: string;
@@ -107,15 +107,20 @@ export async function openSettings(ctx: ExtensionContext, ask: Ask, changed: () 
 
     return {
       render: (width) =>
-        open
-          ? frame(theme, width, open.label, open.prompt.render(width))
-          : frame(
-              theme,
-              width,
-              TITLE,
-              [...list.render(width), ...hints(theme, width, "enter to change", "escape to close")],
-              notice,
-            ),
+        fitted(tui, (listRows) =>
+          open
+            ? frame(theme, width, open.label, open.prompt.render(width, listRows))
+            : frame(
+                theme,
+                width,
+                TITLE,
+                [
+                  ...list.render(width, listRows),
+                  ...hints(theme, width, "enter to change", "escape to close"),
+                ],
+                notice,
+              ),
+        ),
       handleInput,
       invalidate() {},
     };

@@ -5,7 +5,7 @@ import { matchesKey } from "@earendil-works/pi-tui";
 import { type Block, drawBlocks } from "./blocks.ts";
 import { reason } from "./errors.ts";
 import { type Item, List } from "./list.ts";
-import { type Ask, frame, hints, type Notice } from "./screens.ts";
+import { type Ask, fitted, frame, hints, type Notice } from "./screens.ts";
 
 interface Listing {
   title: string;
@@ -90,7 +90,9 @@ export async function browseSources(
       render(width) {
         if (pager) return frame(theme, width, pager.title, pager.render(theme, width, height()));
         const keyHints = hints(theme, width, "enter to view", "ctrl+d to delete", "escape to close");
-        return frame(theme, width, listing.title, [...list.render(width), ...keyHints], notice);
+        return fitted(tui, (rows) =>
+          frame(theme, width, listing.title, [...list.render(width, rows), ...keyHints], notice),
+        );
       },
       handleInput(data) {
         const confirming = doomed;

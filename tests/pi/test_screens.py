@@ -159,6 +159,10 @@ def test_a_broken_config_and_a_predecessor_at_50_columns(tui, services):
         terminal.wait("→ Mistake in line 2")
         terminal.type("\r\x7f\x7f\x7f\x7f20\r")
         terminal.wait(r"The config has no mistake now[\s\S]+web: searxng \(auto\)")
+        for height in (24, 18):
+            terminal.resize(50, height)
+            terminal.wait(rf"\A(?=(.*\n){{{height}}}\Z)[\s\S]+→ [\s\S]+no mistake now[\s\S]+web: searxng")
+        terminal.resize(50, 120)
         terminal.press("Escape")
 
         terminal.submit(read)
