@@ -42,6 +42,12 @@ def test_nothing_that_the_config_leaves_out_is_contacted(forage, configure, web,
     assert "tried only with --all: " in ran.out and "duckduckgo" in ran.out and "hackernews" in ran.out
 
 
+def test_a_missing_probe_is_not_blamed_on_the_users_address(forage, configure, everywhere):
+    configure(ONLY_SEARXNG | NO_SITES | {"readers.arxiv.enabled": True, "fetch.remote_readers": []})
+    out = forage("doctor", "--live").out
+    assert "1706.03762 should exist. The service may have changed." in out
+
+
 def test_the_readers_in_use_are_tried_without_their_fallbacks(forage, configure, web, everywhere):
     configure(ONLY_SEARXNG)
     web.reply("/backends.searxng.base_url/search", json=HIT)

@@ -36,6 +36,8 @@ def test_a_page_says_how_much_of_it_was_given(worker, services, web):
         )
     assert any(kind == "markdown" and GUIDE_CODE in text for kind, text, _ in whole["details"]["view"])
     assert "404" in shown(batch)
+    both = worker.tool("web_read", find="Part 1")
+    assert both["details"]["summary"][0]["tail"].endswith(" from 2 stored pages")
 
 
 def test_web_text_that_looks_like_ours_is_left_as_it_is(worker, web):

@@ -40,7 +40,7 @@ def spelled(word: str, names: Iterable[str]) -> str | None:
     return next((name for name in names if _plain(name) == wanted), None)
 
 
-def suggestion(word: str, names: Sequence[str], *, likeness: float = 0.5) -> str:
+def suggestion(word: str, names: Sequence[str], *, likeness: float = 0.6) -> str:
     from difflib import get_close_matches
 
     close = get_close_matches(word.lower(), names, n=1, cutoff=likeness)

@@ -25,6 +25,7 @@ from forage.system.urls import parse_url
 from forage.vendors import gemini
 
 V = TypeVar("V", bound=Value)
+_CHANGED = "The service may have changed."
 
 
 async def check_readers(call: Call, *, everything: bool = False, record: Path | None = None) -> list[Check]:
@@ -75,7 +76,13 @@ async def try_reader(call: Call, probe: Probe, record: Path | None = None) -> Ch
 async def _read(call: Call, probe: Probe) -> Reading:
     target, ctx = Target(probe.url, refresh=True), call.context(probe.section)
     if not probe.is_remote:
-        return await readers.load(probe.reader).read(target, ctx)
+        try:
+            return await readers.load(probe.reader).read(target, ctx)
+        except ForageError as error:
+            if error.kind != "not_found":
+                raise
+            # The usual advice is to check the address, which the user did not choose.
+            raise ForageError(error.kind, error.message, f"{probe.url} should exist. {_CHANGED}") from None
     reading = await remote.catalog()[probe.reader].read(target, ctx)
     await call.offload(check_content, reading.document)
     return reading
@@ -88,7 +95,7 @@ def _judged(probe: Probe, reading: Reading) -> str:
         raise ForageError("bad_reply", f"{probe.label} was read only in part. {notes}")
     if probe.word.casefold() not in document.markdown.casefold():
         message = f"{probe.label} gave {probe.url} without the word {probe.word!r}. {notes}".rstrip()
-        raise ForageError("bad_reply", message, "The service may have changed.")
+        raise ForageError("bad_reply", message, _CHANGED)
     return f"{counted(len(document.markdown), 'character')}. {notes}".rstrip()
 
 

@@ -4,6 +4,7 @@ import re
 
 _LEAST_ROOM = 24
 # A command in backticks stays on one line, so that it can be copied.
+_TWO_COLUMNS = re.compile(r"( *)(\S+(?: \S+)*) {2,}(\S+(?: \S+)*)")
 _WORD = re.compile(r"(?:`[^`]*`|\S)+")
 
 
@@ -15,6 +16,9 @@ def folded(report: str, width: int) -> str:
 def _fold(row: str, width: int) -> str:
     columns = [gap.end() for gap in re.finditer(r" {2,}", row) if gap.end() <= width - _LEAST_ROOM]
     start = max(columns, default=0)
+    # A second column that starts too far right goes below the first, or the two would read as one.
+    if (pair := _TWO_COLUMNS.fullmatch(row)) and start <= len(pair[1]) and len(pair[1] + pair[2]) <= width:
+        return f"{pair[1]}{pair[2]}\n{_fold(f'{pair[1]}  {pair[3]}', width)}"
     start += 2 * row.startswith("! ", start)
     first, *words = _WORD.findall(row[start:]) or [""]
     lines = [row[:start] + first]

@@ -36,6 +36,8 @@ class View:
     blocks: list[Block] = field(default_factory=list)
     size: int = 0
     shown: int = 0
+    pages: int = 0
+    """How many it quotes: a search of the store may quote several."""
     notes: list[str] = field(default_factory=list)
     read: set[int] = field(default_factory=set)
 
@@ -80,6 +82,7 @@ def _view(found: Mapping[str, Any]) -> View:
             head, _, rest = text.partition("\n\n")
             has_head = bool(re.match(r"\w+://\S+$|/|[A-Za-z]:\\", head.partition("\n")[0]))
             view.blocks += [*_source(head), *_passages(rest)] if has_head else _passages(text)
+            view.pages += has_head
             body += len(rest if has_head else text)
     # What has no title is source code, data or plain text, which Markdown's rules would damage.
     if found.get("title") == "":

@@ -264,4 +264,4 @@ def _change_notes(latest: Latest | None, snapshot: Snapshot, target: Target) -> 
     added, removed = count_changes(latest.snapshot, snapshot)
     lines = counted(added, "line")
     what = "The page, or how forage reads it," if latest.is_outdated else "The page"
-    return (f"{what} changed since snapshot {latest.snapshot.id}: {lines} added, {removed} removed.",)
+    return (f"{what} changed since snapshot {latest.snapshot.id}: {lines} added, {removed:,} removed.",)

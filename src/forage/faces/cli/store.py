@@ -124,7 +124,7 @@ def diff(old: str, new: str, as_json: bool) -> None:
         return
     output.show(changes.text, "diff")
     added = f"{counted(changes.added, 'line')} added"
-    output.note(f"{changes.old.id} to {changes.new.id}: {added}, {changes.removed} removed.")
+    output.note(f"{changes.old.id} to {changes.new.id}: {added}, {changes.removed:,} removed.")
 
 
 @store.command()

@@ -82,6 +82,9 @@ def _page(found: Mapping[str, Any], view: View) -> Row:
     url = found.get("url", "")
     if not url:
         return {"text": one_line(found["text"], 200), "tone": "muted"}
+    if view.pages > 1:
+        size = f"{_rounded(view.shown)} from {view.pages} stored pages"
+        return {"text": one_line(found.get("title") or _without_scheme(url), 200), "tail": size}
     if not view.size:
         size = f"{_rounded(view.shown or len(found['text']))} from the store"
     elif view.shown < view.size:

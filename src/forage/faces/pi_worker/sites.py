@@ -18,6 +18,7 @@ _USAGE = """\
   /web sites refresh [SITE]  Download the pages that have changed
   /web sites remove SITE     Delete it from the store
   /web sites model on|off    Rank by meaning too, with a small local model"""
+_FORMS = "Type /web sites add SITE, refresh [SITE], remove SITE or model on|off."
 
 
 async def answer(dialogue: Dialogue, typed: str) -> str:
@@ -29,7 +30,7 @@ async def answer(dialogue: Dialogue, typed: str) -> str:
     if action == "refresh":
         return await _refresh(dialogue.strictly(), name)
     if not (action and name):
-        raise ForageError("bad_request", f"/web sites {one_line(typed, 60)} is not a command.", f"\n{_USAGE}")
+        raise ForageError("bad_request", f"/web sites {one_line(typed, 60)} is not a command.", _FORMS)
     if action == "model":
         return (await settings.save(dialogue, "sites.model", name))["text"]
     if action == "add":
