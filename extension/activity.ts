@@ -3,6 +3,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Core, say } from "./host.ts";
 import { lines } from "./render.ts";
+import { above } from "./screens.ts";
 import { plain } from "./text.ts";
 
 interface Row {
@@ -44,6 +45,7 @@ export class ActivityPanel {
     clearTimeout(this.timer);
     this.timer = undefined;
     this.shown = "";
+    above.rows = 0;
   }
 
   /** Looking must not start Python. */
@@ -57,6 +59,7 @@ export class ActivityPanel {
     const state = JSON.stringify(rows);
     if (state === this.shown) return;
     this.shown = state;
+    above.rows = rows.length + 2;
     ctx.ui.setWidget(WIDGET_KEY, (_tui, theme) =>
       lines(() => [
         ` ${theme.bold("Web activity")}  ${theme.fg("dim", "alt+w to hide")}`,

@@ -17,12 +17,14 @@ export const LIST_ROWS = 10;
 const ROOMY_LIST_ROWS = 5;
 /** pi's footer with the status bar, and the line of the transcript that it always keeps. */
 const PI_ROWS = 4;
+/** What the activity panel takes while it is open. */
+export const above = { rows: 0 };
 
 /** pi cuts the foot off a screen that is too tall, so its list gives way, and then its blank lines. */
 export function fitted(tui: TUI, draw: (listRows: number) => string[]): string[] {
   for (let rows = LIST_ROWS; ; rows--) {
     const lines = draw(rows).filter((line) => line || rows >= ROOMY_LIST_ROWS);
-    if (rows === 1 || lines.length <= tui.terminal.rows - PI_ROWS) return lines;
+    if (rows === 1 || lines.length <= tui.terminal.rows - PI_ROWS - above.rows) return lines;
   }
 }
 

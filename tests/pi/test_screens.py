@@ -56,6 +56,8 @@ def test_tool_rendering_activity_and_sources(tui, services):
         terminal.wait(r"Sources: 4 stored, 4 from this conversation")
         terminal.resize(24, 70)
         terminal.wait(r"Sources: 4 stored.*…")
+        terminal.resize(100, 24)
+        terminal.wait(r"\A(?=(.*\n){24}\Z)[\s\S]+Web activity[\s\S]+escape to close[\s\S]+web: searxng")
         terminal.resize(100, 70)
         terminal.wait(r"Sources: 4 stored, 4 from this conversation")
         terminal.choose("● Timeouts in asyncio")
