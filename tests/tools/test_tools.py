@@ -1,12 +1,14 @@
 import json
+import threading
 
 import pytest
 
 from forage import ForageError, tools
 from forage.replies.calls import Calls
 from forage.replies.frame import FENCE_COST, fence, within_host_limits
+from forage.service import fetching
 from forage.tools.arguments import checked
-from tests.support.web import ARTICLE
+from tests.support.web import ARTICLE, Response
 
 
 @pytest.mark.parametrize(
@@ -84,6 +86,19 @@ async def test_a_batch_stays_within_its_budget_and_the_hosts_limits(call, web, l
     assert len(text) <= budget
     assert within_host_limits(text)
     assert text.count("web_read(") >= 4
+
+
+async def test_a_batch_draws_each_page_without_waiting_for_the_last(call, web, monkeypatch):
+    drawn, present = threading.Event(), fetching.present
+
+    async def presenting(*args, **options):
+        drawn.set()
+        return await present(*args, **options)
+
+    monkeypatch.setattr(fetching, "present", presenting)
+    late = web.route("/late", lambda _: Response(f"In time: {drawn.wait(5)}", type="text/plain"))
+    outcome = await tools.run(call(), "web_fetch", {"urls": [late, web.reply("/early", ARTICLE)]})
+    assert "In time: True" in outcome.text
 
 
 async def test_switches_and_names_decide_what_is_offered(call, configure, monkeypatch, web):
