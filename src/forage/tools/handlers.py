@@ -1,5 +1,6 @@
 """From a tool's checked arguments to its outcome. Each imports only what it needs, for a quick start."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -64,9 +65,12 @@ async def web_fetch(call: Call, arguments: dict[str, Any], *, bare: bool = False
         return await shown(await obtain(call, urls[0], **arguments), budget)
     share = None if budget is None else share_of(min(budget, sections.BUDGET_LIMITS[1]), urls)
     kept: dict[str, Obtained] = {}
+    # Threads share one core, so drawing two large pages at once would only double the memory.
+    drawing = asyncio.Lock()
 
     async def part(obtained: "Obtained") -> Outcome:
-        return replace(await shown(obtained, share), result=None)
+        async with drawing:
+            return replace(await shown(obtained, share), result=None)
 
     async def one(url: str) -> Outcome:
         """Drawn as it arrives, so that a batch never holds all of its documents at once."""
