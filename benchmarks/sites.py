@@ -7,6 +7,7 @@ folder for `sites.model_dir`.
 """
 
 import asyncio
+import compileall
 import contextlib
 import json
 import os
@@ -222,6 +223,8 @@ def scale() -> None:
 
 
 def main() -> None:
+    # As an installed package is. Otherwise each process of a crawl may compile its modules anew.
+    compileall.compile_dir(Path(forage.__file__).parent, quiet=2)
     parts = {part.__name__: part for part in (reference, others, held_out, model, cost, scale)}
     for name in sys.argv[1:] or parts:
         parts[name]()

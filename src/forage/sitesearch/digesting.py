@@ -24,6 +24,7 @@ from forage.store.site_index import Clue, Words
 from forage.store.sites import as_file
 
 _OPENING = 500
+_WORKING_BYTES = 16 << 20
 
 
 class Job(NamedTuple):
@@ -62,7 +63,7 @@ def clue(url: str, label: str, bag: str = "") -> Clue:
 
 
 def digest_body(job: Job, body: bytes, content_type: str | None) -> Digest:
-    return digest_bodies([(job, body, content_type)])[0]
+    return _in_step([_from_body(job, body, content_type)])[0]
 
 
 def digest_bodies(pages: list[tuple[Job, bytes, str | None]]) -> list[Digest]:
@@ -70,6 +71,8 @@ def digest_bodies(pages: list[tuple[Job, bytes, str | None]]) -> list[Digest]:
 
     On small pages that saves over a tenth of the time.
     """
+    # Once glibc has seen a block this large freed, it keeps a batch's memory for the next one.
+    bytes(_WORKING_BYTES)
     return _in_step([_from_body(*page) for page in pages])
 
 

@@ -43,7 +43,7 @@ class Opened:
         from forage.sitesearch.crawl import Crawl
         from forage.sitesearch.visiting import Visitor
 
-        visitor = self.visitor or Visitor(self.call)
+        visitor = self.visitor or Visitor(self.call, keeping=self.keeping)
         return Crawl(self.call, self.site, visitor, labelled=not self.keeping)
 
     @property
@@ -122,7 +122,7 @@ async def _settle(call: Call, name: str, keeping: bool) -> Opened:
     from forage.sitesearch import packages, survey
     from forage.sitesearch.visiting import Visitor
 
-    visitor = Visitor(call)
+    visitor = Visitor(call, keeping=keeping)
     place = await packages.resolve(call, visitor.guest, name)
     entrance = await survey.enter(call, visitor, place) if place.kind == "web" else None
     address = entrance.root if entrance else place.address

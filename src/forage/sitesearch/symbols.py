@@ -5,14 +5,14 @@ import re
 from forage.passages.words import fold
 
 _SEPARATOR = re.compile(r"::|->|[.#/:\\]")
-_ARGUMENTS = re.compile(r"\s*(?:[(<\[=].*)?$", re.S)
+_ARGUMENTS = re.compile(r"[(<\[=]")
 _SYMBOL = re.compile(r"[-$@:.\\]{0,2}[^\W\d][\w$+-]*(?:(?:::|->|[.#/:\\])[\w$+-]+)*[!?]?")
 _CODE_SHAPE = re.compile(r"\w(?:_|::|\.[^\W\d])|[a-z][A-Z]|^--?\w|^_")
 
 
 def bare(text: str) -> str:
     """`text` as a symbol, without its quotes and arguments. Empty if it is none."""
-    name = _ARGUMENTS.sub("", text.strip("`'\"“”*◆¶§ \xa0"), count=1).rstrip("?.,;:")
+    name = _ARGUMENTS.split(text.strip("`'\"“”*◆¶§ \xa0"), maxsplit=1)[0].rstrip().rstrip("?.,;:")
     return name if len(name) <= 200 and _SYMBOL.fullmatch(name) else ""
 
 

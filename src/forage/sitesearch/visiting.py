@@ -24,8 +24,9 @@ _SHELL_SECONDS = 30.0
 class Visitor:
     """For one run over one site. No remote reader is ever asked."""
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Call, *, keeping: bool = False) -> None:
         self._call = call
+        self._keeping = keeping
         self.guest = Guest(call.context("fetch"))
         self.batches = Batches(call)
         self.docsify: Site | None = None
@@ -34,7 +35,7 @@ class Visitor:
 
     async def digest(self, job: Job, reply: Reply) -> Digest:
         """A question's few pages are parsed here; a crawl's many go to both cores."""
-        digest = await self._digest(job, reply, batched=not job.labelled)
+        digest = await self._digest(job, reply, batched=self._keeping)
         shell = (
             ScriptShell("blocked", "Its main part is drawn by a script.")
             if digest.is_unfinished
