@@ -1,10 +1,10 @@
 """Asking a model to search, and gathering what it wrote into `Findings`."""
 
-import re
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from forage.core import Citation, Findings, Hit, Query
+from forage.core.patterns import regex
 from forage.core.search import Filter
 
 TASK = (
@@ -12,7 +12,7 @@ TASK = (
     "Then answer briefly from what you found, citing sources and quoting code exactly. No preamble."
 )
 INCOMPLETE = "The model stopped early, so its answer is incomplete."
-_TRACKER = re.compile(
+_TRACKER = regex(
     r"(?<=[?&])utm_source=(?:openai|chatgpt\.com)&|[?&]utm_source=(?:openai|chatgpt\.com)(?=#|$)"
 )
 

@@ -1,6 +1,5 @@
 """Turning a vendor's offsets and inline markers into citations counted in code points."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -8,16 +7,17 @@ from itertools import accumulate
 
 from forage.backends._answers import untracked
 from forage.core import Citation
+from forage.core.patterns import regex
 from forage.core.search import code_spans
 
-_LINK = re.compile(r"\[((?:[^\[\]\n]|\[[^\[\]\n]*+\]){0,300}+)\]\((https?://(?:[^\s()]|\([^\s()]*+\))++)\)")
-_PIECES = re.compile(
+_LINK = regex(r"\[((?:[^\[\]\n]|\[[^\[\]\n]*+\]){0,300}+)\]\((https?://(?:[^\s()]|\([^\s()]*+\))++)\)")
+_PIECES = regex(
     # ChatGPT's own reference tokens, between private-use characters.
     r"(?P<token>\ue200[^\ue200\ue201\n]*+\ue201)"
     rf"|(?P<group>\({_LINK.pattern}(?:[,;] ?{_LINK.pattern})*+\))"
     rf"|(?<!!)(?P<link>{_LINK.pattern})"
 )
-_NUMBER = re.compile(r"\[[0-9]+\]")
+_NUMBER = regex(r"\[[0-9]+\]")
 _STOPS = frozenset(".!?。！？\n")
 
 

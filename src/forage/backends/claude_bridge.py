@@ -1,11 +1,10 @@
 """A Claude subscription's search, through the user's own `claude` command."""
 
-import re
-
 from forage.backends._answers import INCOMPLETE, TASK, Answer, today, wishes
 from forage.backends._citations import unmark
 from forage.backends.anthropic import FAULTS
 from forage.core import Availability, Backend, Citation, Context, Findings, ForageError, Query
+from forage.core.patterns import regex
 from forage.core.programs import CLAUDE
 from forage.vendors import api, claude
 from forage.vendors.faults import TRY_AGAIN, no_search
@@ -13,9 +12,9 @@ from forage.vendors.queries import unapplied
 
 PROVIDER = "claude-bridge"
 _SYSTEM_PROMPT = f"{TASK} Put a Markdown link in parentheses after each claim. Add no list of sources."
-_SEARCH_ERROR = re.compile(r"Web search error: (\w+)")
+_SEARCH_ERROR = regex(r"Web search error: (\w+)")
 # Claude Code's tool tells the model to end with one, whatever we ask.
-_SOURCE_LIST = re.compile(r"\n[#* ]*+Sources[:* ]*+(?:\n++ *+(?:[-*]|[0-9]+\.) \[[^\n]*+)++\s*+\Z")
+_SOURCE_LIST = regex(r"\n[#* ]*+Sources[:* ]*+(?:\n++ *+(?:[-*]|[0-9]+\.) \[[^\n]*+)++\s*+\Z")
 
 
 def availability(ctx: Context) -> Availability | None:

@@ -1,13 +1,12 @@
 """DuckDuckGo's HTML results page."""
 
-import re
-
 from forage.backends._engines import blocked_statuses
 from forage.core import Backend, Context, Endpoint, Findings, Pace, Query
+from forage.core.patterns import regex
 from forage.vendors.queries import clipped, site_operators
 
 # `!w`, `w!` and a leading backslash redirect to another site. Phrases match so that they are left alone.
-_COMMAND = re.compile(r'"[^"]*"|(?<!\S)([!\\][^\s"]+|[^\s"]+!)(?!\S)')
+_COMMAND = regex(r'"[^"]*"|(?<!\S)([!\\][^\s"]+|[^\s"]+!)(?!\S)')
 
 
 async def search(query: Query, ctx: Context) -> Findings:

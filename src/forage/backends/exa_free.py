@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from forage.core import Backend, Context, Endpoint, Findings, Hit, Pace, Query, Reply
+from forage.core.patterns import regex
 from forage.vendors import exa, mcp
 
 URL = "https://mcp.exa.ai/mcp"
@@ -12,11 +13,11 @@ FILTERING_TOOL = "web_search_advanced_exa"
 _EXCERPT_CHARS = 600
 
 # Nothing is escaped, so page text may hold `---` or `Title:`: only the whole sequence starts a record.
-_RECORD = re.compile(r"(?:\A|\n---\n\n?)Title: ?([^\n]*(?:\n[^\n]+){0,3}?)\nURL: ([^\n]+)")
+_RECORD = regex(r"(?:\A|\n---\n\n?)Title: ?([^\n]*(?:\n[^\n]+){0,3}?)\nURL: ([^\n]+)")
 # Whatever the server may say before its first record needs no separator after it.
-_FIRST_RECORD = re.compile(r"^Title: .*\nURL: ", re.MULTILINE)
-_PUBLISHED = re.compile(r"\nPublished: ([^\n]*)")
-_EXCERPT = re.compile(r"\n(?:Highlights|Text):")
+_FIRST_RECORD = regex(r"^Title: .*\nURL: ", re.MULTILINE)
+_PUBLISHED = regex(r"\nPublished: ([^\n]*)")
+_EXCERPT = regex(r"\n(?:Highlights|Text):")
 
 
 async def search(query: Query, ctx: Context) -> Findings:

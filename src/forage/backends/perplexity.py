@@ -1,6 +1,5 @@
 """Perplexity: its search API, or its agent API for a written answer."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +17,7 @@ from forage.core import (
     Secret,
     Setting,
 )
+from forage.core.patterns import regex
 from forage.core.search import code_spans
 from forage.vendors import api
 from forage.vendors.faults import no_search
@@ -27,7 +27,7 @@ ANSWER = Setting("answer", False, help="Ask for a written answer too: slower, an
 MODEL = Setting("model", "perplexity/sonar", help="The model that writes the answer.")
 
 _MAX_DOMAINS = 20
-_MARKER = re.compile(r" ?\[(?:web:)?([0-9]{1,4})\](?!\()")
+_MARKER = regex(r" ?\[(?:web:)?([0-9]{1,4})\](?!\()")
 
 
 async def search(query: Query, ctx: Context) -> Findings:

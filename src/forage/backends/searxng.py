@@ -1,10 +1,10 @@
 """The user's own SearXNG instance."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
 from forage.core import Backend, Context, Endpoint, Findings, ForageError, Query, Reply, one_line
+from forage.core.patterns import regex
 from forage.vendors import api
 from forage.vendors.queries import with_sites
 
@@ -12,7 +12,7 @@ from forage.vendors.queries import with_sites
 _ORIGIN = "https://searxng.invalid"
 ADDRESS = Endpoint(_ORIGIN, env="SEARXNG_URL", help="Your instance, such as http://127.0.0.1:8080.")
 # A word such as `:de`, `<2`, `!gh` or `!!` sets the language, the timeout or the engine, and is not searched.
-_COMMAND = re.compile(r":\w|<\d+$|!")
+_COMMAND = regex(r":\w|<\d+$|!")
 
 
 async def search(query: Query, ctx: Context) -> Findings:

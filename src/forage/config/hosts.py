@@ -3,9 +3,10 @@
 import re
 
 from forage.core import ForageError, Secret
+from forage.core.patterns import regex
 
-_KEY = re.compile(r"hosts\.(.+?)\.(?:(cookie)|headers\.([A-Za-z0-9_-]+))", re.I)
-_HOST = re.compile(r"(?:https?://)?[^/?#*\s]+")
+_KEY = regex(r"hosts\.(.+?)\.(?:(cookie)|headers\.([A-Za-z0-9_-]+))", re.I)
+_HOST = regex(r"(?:https?://)?[^/?#*\s]+")
 EXAMPLE = 'Write `[hosts."docs.example.com"]`, and under it `cookie` or `headers.NAME`.'
 
 

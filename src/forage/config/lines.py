@@ -4,9 +4,11 @@ import re
 import tomllib
 from collections.abc import Iterator
 
+from forage.core.patterns import regex
+
 _KEY = r"""(?:[\w.\- \t]|"[^"\n]*"|'[^'\n]*')+"""
-_TABLE = re.compile(rf"\s*\[({_KEY})\]")
-_ASSIGNMENT = re.compile(rf"({_KEY})=")
+_TABLE = regex(rf"\s*\[({_KEY})\]")
+_ASSIGNMENT = regex(rf"({_KEY})=")
 _LONGEST_STATEMENT = 50
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from forage.core.context import Context
 from forage.core.errors import Kind
+from forage.core.patterns import regex
 from forage.core.programs import Program
 from forage.core.settings import Endpoint, Setting, Value
 
@@ -153,7 +154,7 @@ class Backend:
     slow: bool = False
 
 
-_CODE = re.compile(
+_CODE = regex(
     r"^[ \t>]*(`{3,}+|~{3,}+)[^`\n]*\n.*?(?:^[ \t>]*\1[`~]*|\Z)"
     # Indented code is announced by a colon; elsewhere that indent continues a list.
     r"|(?<=:\n\n)(?: {4}|\t)(?![-*+] |\d+\. |\s*```)[^\n]+(?:\n(?: {4}|\t)[^\n]+)*"

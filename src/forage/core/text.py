@@ -1,10 +1,10 @@
 """Making text from the web safe to print, and numbers fit to read."""
 
-import re
+from forage.core.patterns import regex
 
 # C0 and C1 controls except tab, newline and form feed, bidirectional overrides, lone surrogates, and
 # the invisible "tag" letters that can spell out instructions.
-_UNSAFE = re.compile(
+_UNSAFE = regex(
     r"\x1b\[[0-?]*[ -/]*[@-~]"
     r"|[\x00-\x08\x0b\x0d-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
 )

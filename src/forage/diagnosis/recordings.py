@@ -13,6 +13,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from forage.core import Endpoint, ForageError, Secret
+from forage.core.patterns import regex
 from forage.core.redaction import MASK
 from forage.core.version import VERSION
 from forage.runtime.call import Call
@@ -21,20 +22,20 @@ from forage.system.recording import Exchange
 
 FORMAT = 1
 # Only what forage acts on: any other header may name the account, the session or the machine.
-_REPLY_HEADERS = re.compile(r"content-type|retry-after|link|x-ratelimit-.*|cf-mitigated|x-amzn-waf-action")
-_CREDENTIAL_HEADER = re.compile(r"authorization|.*(?:key|token)", re.I)
-_ESCAPED_ASCII = re.compile(r"\\\\|\\u00(2[1-9a-f]|[3-7][0-9a-f])", re.I)
-_TOKEN = re.compile(r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*")
-_MAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}\b", re.I)
-_MAYBE_ADDRESS = re.compile(
+_REPLY_HEADERS = regex(r"content-type|retry-after|link|x-ratelimit-.*|cf-mitigated|x-amzn-waf-action")
+_CREDENTIAL_HEADER = regex(r"authorization|.*(?:key|token)", re.I)
+_ESCAPED_ASCII = regex(r"\\\\|\\u00(2[1-9a-f]|[3-7][0-9a-f])", re.I)
+_TOKEN = regex(r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*")
+_MAIL = regex(r"(?<![\w.+-])[\w.+-]{1,64}@(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}\b", re.I)
+_MAYBE_ADDRESS = regex(
     r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)|(?<!\w)[0-9a-f]{3,4}(?::[0-9a-f]{0,4}){2,7}(?![\w:])", re.I
 )
-_ACCOUNT_FIELD = re.compile(
+_ACCOUNT_FIELD = regex(
     r'("(?:session_id|cwd|user_id|account_id|org(?:anization)?_id|safety_identifier|prompt_cache_key)"\s*:\s*)'
     r'"(?:[^"\\]|\\.)*"'
 )
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\udc80-\udcff]")
+_DATE = regex(r"\d{4}-\d\d-\d\d")
+_NOT_TEXT = regex("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\udc80-\udcff]")
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from forage.core import Document, Mode
 from forage.core.http import TEXT_LIMIT
+from forage.core.patterns import regex
 
 FILE_LIMIT = 50 << 20
 """No format takes more."""
@@ -16,7 +17,7 @@ FILE_LIMIT = 50 << 20
 MARKDOWN_TYPES = ("text/markdown", "text/x-markdown")
 
 # The bytes that the WHATWG sniffing standard calls binary.
-_CONTROL = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_CONTROL = regex(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from itertools import pairwise
 from forage.core.documents import Document
 from forage.core.errors import ForageError
 from forage.core.parts import Part
+from forage.core.patterns import regex
 from forage.core.text import one_line, printable
 
 # A paragraph ends at the first full stop after the shorter time, or at the longer one regardless.
@@ -18,14 +19,14 @@ _PARAGRAPH_SECONDS = (20, 45)
 _SETTLE_SECONDS = 0.05
 
 _TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{2})[.,](\d{1,3})"
-_TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")
-_WORD_TIME = re.compile(rf"<{_TIME}>")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]([^<>]+)>")
-_TAG = re.compile(r"</?(?:[cibuv]|lang|ruby|rt|font)(?:[.\s][^<>]*)?>|<[\d:.]{9,}>")
-_NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
+_TIMING = regex(rf"\s*{_TIME}\s*-->\s*{_TIME}")
+_WORD_TIME = regex(rf"<{_TIME}>")
+_VOICE = regex(r"<v(?:\.[^\s<>]*)?[ \t]([^<>]+)>")
+_TAG = regex(r"</?(?:[cibuv]|lang|ruby|rt|font)(?:[.\s][^<>]*)?>|<[\d:.]{9,}>")
+_NOT_A_CUE = regex(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 # An object, perhaps after comments or the opening of a Markdown fence.
-_JSON3_OPENING = re.compile(r"(?:[\s\ufeff]|(?://|```)[^\n]*|/\*.*?\*/)*+\{", re.DOTALL)
-_SENTENCE_END = re.compile(r"[.!?…。！？][\"'”’)\]]*$")
+_JSON3_OPENING = regex(r"(?:[\s\ufeff]|(?://|```)[^\n]*|/\*.*?\*/)*+\{", re.DOTALL)
+_SENTENCE_END = regex(r"[.!?…。！？][\"'”’)\]]*$")
 
 
 @dataclass(frozen=True)

@@ -9,18 +9,19 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from forage.core import Document, ForageError, one_line, printable
+from forage.core.patterns import regex
 from forage.markdown.fences import fenced
 from forage.markdown.parsing import parts_of
 
 SUMMARY_CHARS = 600
 
-_PROLOG = re.compile(r"(?:[\s\ufeff]|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+", re.DOTALL)
-_ROOT = re.compile(r"<(?:rss[\s>]|feed\s[^>]*/(?:2005/Atom|atom/ns)|rdf:RDF\s[^>]*purl\.org/rss/)")
-_AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:#?\w{1,32};)?", re.DOTALL)
-_PRE_EDGE = re.compile(r"</?pre(?:\s[^<>]*)?>", re.I)
+_PROLOG = regex(r"(?:[\s\ufeff]|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+", re.DOTALL)
+_ROOT = regex(r"<(?:rss[\s>]|feed\s[^>]*/(?:2005/Atom|atom/ns)|rdf:RDF\s[^>]*purl\.org/rss/)")
+_AMPERSAND = regex(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:#?\w{1,32};)?", re.DOTALL)
+_PRE_EDGE = regex(r"</?pre(?:\s[^<>]*)?>", re.I)
 # A control character, which the feed's own text has lost by then.
 _CODE = "\x01"
-_BLOCKS = re.compile(r"p|div|br|li|h\d|tr|td|th|pre|blockquote")
+_BLOCKS = regex(r"p|div|br|li|h\d|tr|td|th|pre|blockquote")
 
 
 def _head(data: bytes) -> str:

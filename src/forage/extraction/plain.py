@@ -1,14 +1,14 @@
 """Text that needs no converting: Markdown, prose, data and source code."""
 
-import re
 from dataclasses import replace
 
 from forage.core import Document, Mode, Part, one_line, printable
+from forage.core.patterns import regex
 from forage.markdown.fences import fenced, language
 
 EXACT_BYTES = "For the exact bytes, download it with another tool."
 
-_TITLE = re.compile(
+_TITLE = regex(
     r"\A---[ \t]*\n(?:(?!---).*\n)*?title: *(.+)|\A(?:---[ \t]*\n(?:.*\n)*?---[ \t]*\n)?\s*# +(.+)"
 )
 

@@ -1,10 +1,10 @@
 """Rows of cells, as people lay them out in a sheet, as one table with its header."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from forage.core import ForageError, one_line, printable
+from forage.core.patterns import regex
 from forage.core.text import counted
 from forage.markdown.writer import Writer
 
@@ -12,7 +12,7 @@ MAX_CELLS = 5_000_000
 
 _ROWS_ABOVE_A_HEADER = 10
 _COLUMNS_NAMED = 60
-_VALUE = re.compile(r"\s*[-+]?[$€£]?\.?\d[\d.,:/ TZ+-]*(?:[eE][-+]?\d+|%)?\s*")
+_VALUE = regex(r"\s*[-+]?[$€£]?\.?\d[\d.,:/ TZ+-]*(?:[eE][-+]?\d+|%)?\s*")
 
 
 def write_sheet(page: Writer, given: Iterable[Sequence[str]], comments: Iterable[str] = ()) -> None:

@@ -2,10 +2,12 @@
 
 import re
 
+from forage.core.patterns import regex
+
 _LEAST_ROOM = 24
 # A command in backticks stays on one line, so that it can be copied.
-_TWO_COLUMNS = re.compile(r"( *)(\S+(?: \S+)*) {2,}(\S+(?: \S+)*)")
-_WORD = re.compile(r"(?:`[^`]*`|\S)+")
+_TWO_COLUMNS = regex(r"( *)(\S+(?: \S+)*) {2,}(\S+(?: \S+)*)")
+_WORD = regex(r"(?:`[^`]*`|\S)+")
 
 
 def folded(report: str, width: int) -> str:

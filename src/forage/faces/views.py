@@ -10,12 +10,13 @@ from textwrap import dedent
 from typing import Any, Literal, NamedTuple
 
 from forage.core import one_line
+from forage.core.patterns import regex
 
-_FENCED = re.compile(r"(?ms)^<web ([0-9a-f]+)>\n(.*?)\n</web \1>$")
-_CALL = re.compile(r"(?:^|(?<=\. ))[^.]*: [\w-]+\(\{.*\}\)$")
-_LABEL = re.compile(r"\[(lines? \d.*)\]")
-_CODE_FENCE = re.compile(r"[ >]*(`{3,}|~{3,})(.*)")
-_SIZE = re.compile(r"Page: ([\d,]+) characters")
+_FENCED = regex(r"(?ms)^<web ([0-9a-f]+)>\n(.*?)\n</web \1>$")
+_CALL = regex(r"(?:^|(?<=\. ))[^.]*: [\w-]+\(\{.*\}\)$")
+_LABEL = regex(r"\[(lines? \d.*)\]")
+_CODE_FENCE = regex(r"[ >]*(`{3,}|~{3,})(.*)")
+_SIZE = regex(r"Page: ([\d,]+) characters")
 
 
 class Block(NamedTuple):

@@ -5,45 +5,46 @@ from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import NamedTuple
 
+from forage.core.patterns import regex
 from forage.core.text import one_line
 
 _LONGEST_NAME = 120
 _LONGEST_READ = 600
 _MOST_NAMES = 24
-_ZERO_WIDTH = re.compile("[\xad\u200b\u2060\ufeff]")
-_OPTION = re.compile(r"(?:^|(?<=[ ,|/(]))(--?|\+)(\[(?:no-?|[^\W\d]+-)\])?([\w?#@](?:[\w+-]|\.(?=\w))*)")
-_IS_OPTIONS = re.compile(r"[\[(]?(?:--?|\+)(?:\[no|[\w?#@])")
-_PLACEHOLDER = re.compile(r"<[^<>]*>|=\S*")
+_ZERO_WIDTH = regex("[\xad\u200b\u2060\ufeff]")
+_OPTION = regex(r"(?:^|(?<=[ ,|/(]))(--?|\+)(\[(?:no-?|[^\W\d]+-)\])?([\w?#@](?:[\w+-]|\.(?=\w))*)")
+_IS_OPTIONS = regex(r"[\[(]?(?:--?|\+)(?:\[no|[\w?#@])")
+_PLACEHOLDER = regex(r"<[^<>]*>|=\S*")
 _SYMBOL = r"(?:[^\W\d]|[$~])[\w$]*+"
-_QUALIFIED = re.compile(rf"(?:{_SYMBOL}(?:\.|::|#|:))*(?:operator ?(?:\(\)|[^\w\s(]+)|{_SYMBOL}[!?]?)")
-_CALLED = re.compile(rf"(?<![\w$@.:#~-])({_QUALIFIED.pattern}) ?\(")
-_ANNOTATIONS = re.compile(r"^(?:@[\w.]+(?:\([^()]*\))? (?=\S)|#\[[^\]]*\] ?)+")
-_POINTED = re.compile(rf"\( ?\* ?({_SYMBOL}) ?\) ?\(")
-_OPERATOR = re.compile(r"(?<!\S)(?:[^\w\s\[\](){},]+|[A-Z]{2,}(?: [A-Z]{2,})*)(?!\S)")
-_RECEIVER = re.compile(r"func \((?:\w+ )?\*?(\w+)(?:\[[^\]]*\])?\) (\w+)")
-_QUALIFIER = re.compile(r"\.|::|#|:")
-_GENERICS = re.compile(r"(?<!operator)(?<!operator )(?<![<-])<(?:->|[^<>])*+>|(?<=\w)\[[^\[\]]*\](?=\()")
-_DECLARED_END = re.compile(r" ?=|: | extends | implements | where | ?[{;\[→]| ->")
+_QUALIFIED = regex(rf"(?:{_SYMBOL}(?:\.|::|#|:))*(?:operator ?(?:\(\)|[^\w\s(]+)|{_SYMBOL}[!?]?)")
+_CALLED = regex(rf"(?<![\w$@.:#~-])({_QUALIFIED.pattern}) ?\(")
+_ANNOTATIONS = regex(r"^(?:@[\w.]+(?:\([^()]*\))? (?=\S)|#\[[^\]]*\] ?)+")
+_POINTED = regex(rf"\( ?\* ?({_SYMBOL}) ?\) ?\(")
+_OPERATOR = regex(r"(?<!\S)(?:[^\w\s\[\](){},]+|[A-Z]{2,}(?: [A-Z]{2,})*)(?!\S)")
+_RECEIVER = regex(r"func \((?:\w+ )?\*?(\w+)(?:\[[^\]]*\])?\) (\w+)")
+_QUALIFIER = regex(r"\.|::|#|:")
+_GENERICS = regex(r"(?<!operator)(?<!operator )(?<![<-])<(?:->|[^<>])*+>|(?<=\w)\[[^\[\]]*\](?=\()")
+_DECLARED_END = regex(r" ?=|: | extends | implements | where | ?[{;\[→]| ->")
 _NOT_A_NAME = frozenset({"pub", "func", "function", "decltype", "__attribute__", "__declspec", "alignas"})
 # Some manuals set these after the name that they qualify.
 _LABELS = frozenset({"static", "constexpr", "inline", "mutable", "protected", "private", "extern", "friend"})
-_DECLARATION = re.compile(
+_DECLARATION = regex(
     r"(?i:func|type|class|struct|enum|union|interface|trait|const|var|def|fn|macro|typedef|method|function"
     r"|static method|property|event):? ['`]?([\w$.:#]+)['`]?(?: ?\(.*| (?:added in )?(?:go|v)?\d[\d.]*)?"
 )
-_TYPED = re.compile(
+_TYPED = regex(
     r"(?:\[[\w .]+\] )?(?:template ?<.*> )?(?:[\w:<>*&]+ ){0,3}"
     r"[^ (]+\(.*\)(?: (?:const|noexcept|override|&+))*"
 )
-_ANNOTATED = re.compile(r"([a-z]\w*) : (?:const )?[\w:<>*]+")
-_CODE_LIKE = re.compile(r"::|\w_\w|[a-z][A-Z]")
-_TERM_END = re.compile(r" ?: | ?:$| [\[(<{=–—-]|(?<=\w)[(=]|(?<=\w)\[(?=[=:,]|\w+\]$)|\?(?=:)")
-_CATEGORY = re.compile(r"[—–]? ?(?:[A-Z][\w -]{1,40})?: ")
+_ANNOTATED = regex(r"([a-z]\w*) : (?:const )?[\w:<>*]+")
+_CODE_LIKE = regex(r"::|\w_\w|[a-z][A-Z]")
+_TERM_END = regex(r" ?: | ?:$| [\[(<{=–—-]|(?<=\w)[(=]|(?<=\w)\[(?=[=:,]|\w+\]$)|\?(?=:)")
+_CATEGORY = regex(r"[—–]? ?(?:[A-Z][\w -]{1,40})?: ")
 # Names that are no identifiers: `.. toctree::`, `:linenos:`, `max-width`.
-_KEYWORD = re.compile(r"\.\. ([\w:-]+?)::|:([\w:-]+):(?= |$)|([^\W\d]\w*(?:-\w+)+)(?=[ (:]|$)")
-_IMPLEMENTED = re.compile(r"impl (?:\w+::)*(\w+) for ")
-_ALTERNATIVES = re.compile(r", | \| | / ")
-_ONE_WORD = re.compile(r"[^\s,]*\w[^\s,]*")
+_KEYWORD = regex(r"\.\. ([\w:-]+?)::|:([\w:-]+):(?= |$)|([^\W\d]\w*(?:-\w+)+)(?=[ (:]|$)")
+_IMPLEMENTED = regex(r"impl (?:\w+::)*(\w+) for ")
+_ALTERNATIVES = regex(r", | \| | / ")
+_ONE_WORD = regex(r"[^\s,]*\w[^\s,]*")
 
 
 class Term(NamedTuple):

@@ -10,24 +10,25 @@ from typing import Any, NamedTuple
 import pyromark
 
 from forage.core.parts import Part, arranged
+from forage.core.patterns import regex
 from forage.markdown.names import Term, entry_names, heading_names
 from forage.markdown.spans import plain_title
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_DEFINITION_LIST
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w\"'-]+[ \t]*:)(?:.*\n){1,200}?(?:---|\.\.\.)[ \t]*(?=\n|\Z)")
+_FRONT_MATTER = regex(r"---[ \t]*\n(?=[\w\"'-]+[ \t]*:)(?:.*\n){1,200}?(?:---|\.\.\.)[ \t]*(?=\n|\Z)")
 # reStructuredText's other underlines, with their usual levels. Markdown has `=` and `-` itself.
 _UNDERLINE_LEVELS = {"#": 1, "*": 1, "~": 3, "^": 4, '"': 5}
-_UNDERLINE = re.compile(r'\n([#*~^"])\1{3,}+(?= *(?:\n|\Z))')
-_RULE = re.compile(r'([-=#*~^"])\1{2,}+\s*$')
+_UNDERLINE = regex(r'\n([#*~^"])\1{3,}+(?= *(?:\n|\Z))')
+_RULE = regex(r'([-=#*~^"])\1{2,}+\s*$')
 # How a definition list is written in plain Markdown: an item of bold or code, above its description.
-_TERM = re.compile(r" *[-*+] +(\*\*.+\*\*:?\s*$|(?:\*\*)?\[?`.*)")
+_TERM = regex(r" *[-*+] +(\*\*.+\*\*:?\s*$|(?:\*\*)?\[?`.*)")
 # A parameter in a list: its name as code, then its type, or a mark and some words.
-_INLINE_TERM = re.compile(
+_INLINE_TERM = regex(
     r" *[-*+] +(`[^`\s]{1,80}`|`-[^`]{1,80}`)(?:(?::| [-–—]) \S+ \S| \{[^{}]+\}| \[?\\?<[^<>]+> \S)"
 )
-_CALL = re.compile(r"\W{0,2}`[^`(-]*\w\(")
-_PLACE = re.compile(r"<!-- (page \d+) -->\s*$|\[((?:\d+:)?\d+:\d\d)\] ")
-_EXPLICIT_ID = re.compile(r"\{:? *#([^\s{}]+)[^{}]*\}\s*$")
+_CALL = regex(r"\W{0,2}`[^`(-]*\w\(")
+_PLACE = regex(r"<!-- (page \d+) -->\s*$|\[((?:\d+:)?\d+:\d\d)\] ")
+_EXPLICIT_ID = regex(r"\{:? *#([^\s{}]+)[^{}]*\}\s*$")
 _CONTAINERS = frozenset({"BlockQuote", "List", "Item", "DefinitionList", "DefinitionListDefinition"})
 _WANTED = _CONTAINERS | {"Table", "CodeBlock", "Heading", "DefinitionListTitle"}
 _LONGEST_TERM = 2000

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 
 from forage.core import printable
+from forage.core.patterns import regex
 
-_OPENING_FENCE = re.compile(r"((?:\s|[-*+]\s|\d{1,9}[.)]\s)*)(`{3,}(?!.*`)|~{3,})")
-_LIST_ITEM = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])\s")
+_OPENING_FENCE = regex(r"((?:\s|[-*+]\s|\d{1,9}[.)]\s)*)(`{3,}(?!.*`)|~{3,})")
+_LIST_ITEM = regex(r" {0,3}(?:[-*+]|\d{1,9}[.)])\s")
 _CODE_INDENTS = ("    ", "\t")
-_HEADING = re.compile(r" {0,3}(#{1,6})(?=\s|$)")
-_COMMENT = re.compile(r" {0,3}<!--")
-_RAW_CODE = re.compile(r" {0,3}<pre[\s>]", re.I)
+_HEADING = regex(r" {0,3}(#{1,6})(?=\s|$)")
+_COMMENT = regex(r" {0,3}<!--")
+_RAW_CODE = regex(r" {0,3}<pre[\s>]", re.I)
 
 
 def nested(markdown: str, under: int) -> str:

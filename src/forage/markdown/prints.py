@@ -1,14 +1,15 @@
 """Fingerprints of lines, equal for a block's plain text and for the line of Markdown that it becomes."""
 
-import re
 import zlib
+
+from forage.core.patterns import regex
 
 # The fingerprints of each of some other pages of a site.
 Template = tuple[frozenset[int], ...]
 
 _LONGEST_LINE = 2000
 _MOST_LINES = 400
-_ADDRESS = re.compile(r"!\[[^\[\]]*\]\([^()\s]*\)|\]\((?:[^()\s]|\([^()\s]*\))*\)")
+_ADDRESS = regex(r"!\[[^\[\]]*\]\([^()\s]*\)|\]\((?:[^()\s]|\([^()\s]*\))*\)")
 _MARKS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 

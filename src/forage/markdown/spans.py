@@ -3,8 +3,9 @@
 import re
 
 from forage.core import one_line
+from forage.core.patterns import regex
 
-LINK_TARGET = re.compile(r"\]\((?:[^()\s]++|\([^()\s]*+\))*+(?: \"[^\"\n]*+\")?\)")
+LINK_TARGET = regex(r"\]\((?:[^()\s]++|\([^()\s]*+\))*+(?: \"[^\"\n]*+\")?\)")
 _LONGEST_TITLE = 400
 
 

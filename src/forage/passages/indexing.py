@@ -1,7 +1,6 @@
 """Words for a full-text index that splits at spaces and stems only English."""
 
-import re
-
+from forage.core.patterns import regex
 from forage.passages.question import (
     CAMEL_HUMP,
     SYLLABIC,
@@ -13,7 +12,7 @@ from forage.passages.question import (
 )
 from forage.passages.words import fold, root, visible
 
-_CAMEL_WORD = re.compile(r"\b(?:[A-Z]?[a-z]++[A-Z]|[A-Z]{2,}+[a-z])[A-Za-z]*+")
+_CAMEL_WORD = regex(r"\b(?:[A-Z]?[a-z]++[A-Z]|[A-Z]{2,}+[a-z])[A-Za-z]*+")
 _MAX_TOKENS = 40
 
 

@@ -9,14 +9,15 @@ from typing import Literal, NamedTuple
 
 from forage.core import Document, one_line, printable
 from forage.core.parts import Part
+from forage.core.patterns import regex
 from forage.markdown.spans import code_span
 
 GAP = "[…]"
-_FENCE = re.compile(r"([^`~]*)(`{3,}|~{3,})")
-_ITEM = re.compile(r" *[-*+] ")
-_SUBJECT = re.compile(r"(?:[A-Z]\.)?\d[\d.]* (.+)|((?=\w*(?:_|[a-z][A-Z]))\w+) [A-Za-z]+")
-_LAST_QUALIFIER = re.compile(r"(?<=\w)(?:\.|::|#)(?=\w+$)")
-_WORD = re.compile(r"\w+")
+_FENCE = regex(r"([^`~]*)(`{3,}|~{3,})")
+_ITEM = regex(r" *[-*+] ")
+_SUBJECT = regex(r"(?:[A-Z]\.)?\d[\d.]* (.+)|((?=\w*(?:_|[a-z][A-Z]))\w+) [A-Za-z]+")
+_LAST_QUALIFIER = regex(r"(?<=\w)(?:\.|::|#)(?=\w+$)")
+_WORD = regex(r"\w+")
 _LONGEST_REPEATED_HEAD = 300
 _LONGEST_ENTRY_TITLE = 60
 

@@ -5,9 +5,10 @@ from collections import defaultdict
 from urllib.parse import unquote
 
 from forage.core.parts import Part
+from forage.core.patterns import regex
 from forage.passages.partmap import PartMap
 
-_STEP = re.compile(r"""\["((?:[^"\\]|\\.)*)"\]|\['([^']*)'\]|([^.\[\]]+)""")
+_STEP = regex(r"""\["((?:[^"\\]|\\.)*)"\]|\['([^']*)'\]|([^.\[\]]+)""")
 
 
 def is_data(partmap: PartMap) -> bool:

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
+from forage.core.patterns import regex
 from forage.passages.partmap import Heading
 from forage.passages.stop_words import ASKING_PHRASES, STOP_WORDS
 from forage.passages.words import fold, root
@@ -13,10 +14,10 @@ _IDEOGRAPHS = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff
 # Thai, Lao, Tibetan, Myanmar and Khmer.
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
 # Korean has spaces, but its particles cling to the words, so it is matched by syllables as well.
-SYLLABIC = re.compile(f"[{_IDEOGRAPHS}]+")
-UNSPACED = re.compile(f"[{_UNSPACED}]+")
-WITHOUT_SPACES = re.compile(f"[{_IDEOGRAPHS}]+|[{_UNSPACED}]+")
-CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+SYLLABIC = regex(f"[{_IDEOGRAPHS}]+")
+UNSPACED = regex(f"[{_UNSPACED}]+")
+WITHOUT_SPACES = regex(f"[{_IDEOGRAPHS}]+|[{_UNSPACED}]+")
+CAMEL_HUMP = regex(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 _MAX_QUESTION = 1000
 _MAX_TERMS = 200
@@ -30,14 +31,14 @@ _LITERAL = 0.7
 _SINGLE_CHARACTER = 0.35
 _CHARACTER_RUN = 0.6
 # `this` and WHERE are the subject of a question, though "this" and "where" are not.
-_KEYWORD = re.compile(r"`[^`]+`|\b[A-Z]{2,}\b")
-_VIETNAMESE = re.compile("[\u1ea0-\u1ef9ơư]")
-_VIETNAMESE_ASKING = re.compile(r"\b(?:gì|nào|ai|đâu|bao nhiêu|tại sao)\b")
+_KEYWORD = regex(r"`[^`]+`|\b[A-Z]{2,}\b")
+_VIETNAMESE = regex("[\u1ea0-\u1ef9ơư]")
+_VIETNAMESE_ASKING = regex(r"\b(?:gì|nào|ai|đâu|bao nhiêu|tại sao)\b")
 # One syllable and its particle.
-_KOREAN_NOUN = re.compile("[\uac00-\ud7a3][은는이가을를의에]")
-_ARABIC_ARTICLE = re.compile(r"(?<![^ ])(?:[وبفك]?ال|لل)(?=\w{3})")
-_CODE_LIKE = re.compile(r"\w[._/:-]+\w|[^\w\s'’.,;:?!()\"]|^[.:?!]|^_")
-_NAME_LIKE = re.compile(r"^[-`$]|\w[._:]+\w|[a-z][A-Z]|[A-Z]{3}")
+_KOREAN_NOUN = regex("[\uac00-\ud7a3][은는이가을를의에]")
+_ARABIC_ARTICLE = regex(r"(?<![^ ])(?:[وبفك]?ال|لل)(?=\w{3})")
+_CODE_LIKE = regex(r"\w[._/:-]+\w|[^\w\s'’.,;:?!()\"]|^[.:?!]|^_")
+_NAME_LIKE = regex(r"^[-`$]|\w[._:]+\w|[a-z][A-Z]|[A-Z]{3}")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """BM25 over a document's units, counting their headings and their neighbours."""
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from heapq import nlargest
@@ -8,6 +7,7 @@ from itertools import accumulate
 from math import log
 from typing import NamedTuple
 
+from forage.core.patterns import regex
 from forage.passages.partmap import PartMap, qualifies
 from forage.passages.question import Question, Term
 from forage.passages.units import Unit
@@ -32,10 +32,10 @@ _QUOTED = 0.2
 _BESIDE_THE_ANSWER = 0.6
 _WHOLE_QUESTION = 0.95
 # The words inside a camelCase name. Its first word is found anyway, as the start of the whole.
-_LATER_HUMPS = re.compile(r"[A-Z](?:(?<=[A-Za-z]{2})[a-z]++|(?<=[a-z].)[A-Z]+(?![a-z]))")
-_DESCRIBED = re.compile(r" *[-*+] `[^`]+`.*?(?: [a-z]+){4}")
-_GOES_ON = re.compile(r"\w")
-_SENTENCE_END = re.compile(r"[.?!]\s+|[。？！।؟]|\n\n")
+_LATER_HUMPS = regex(r"[A-Z](?:(?<=[A-Za-z]{2})[a-z]++|(?<=[a-z].)[A-Z]+(?![a-z]))")
+_DESCRIBED = regex(r" *[-*+] `[^`]+`.*?(?: [a-z]+){4}")
+_GOES_ON = regex(r"\w")
+_SENTENCE_END = regex(r"[.?!]\s+|[。？！।؟]|\n\n")
 
 
 class Ranking(NamedTuple):

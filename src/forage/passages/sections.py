@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from forage.core import one_line
+from forage.core.patterns import regex
 from forage.core.routes import is_route
 from forage.markdown.names import names_of
 from forage.markdown.spans import first_cell, plain_title
@@ -14,13 +15,13 @@ from forage.passages.paths import is_data, is_path, values_at
 from forage.passages.words import fold
 
 # A list item that opens with code or bold: the short form of an entry.
-_NAMED_ITEM = re.compile(r"( *)[-*+] (\*\*.+?\*\*|\[?`.+?`)")
+_NAMED_ITEM = regex(r"( *)[-*+] (\*\*.+?\*\*|\[?`.+?`)")
 
-_LINK_END = re.compile(r"(?:\]\(\S*\))?")
-_USED = re.compile(r"([\w$.:#]+)(?:\(.*\);?|/\d+)|(--?[\w-]+)(?:\[?=.*| [<\[A-Z\d].*)")
-_OPTION_OR_ROUTE = re.compile(r"(?i)-|(?:get|put|post|delete|patch|head|options) /")
-_MEMBER = re.compile(r"(?:\w+\.)*(\w+)(?:\.|::)(\w+)")
-_STEP = re.compile(r" ?[>›] ?| / ")
+_LINK_END = regex(r"(?:\]\(\S*\))?")
+_USED = regex(r"([\w$.:#]+)(?:\(.*\);?|/\d+)|(--?[\w-]+)(?:\[?=.*| [<\[A-Z\d].*)")
+_OPTION_OR_ROUTE = regex(r"(?i)-|(?:get|put|post|delete|patch|head|options) /")
+_MEMBER = regex(r"(?:\w+\.)*(\w+)(?:\.|::)(\w+)")
+_STEP = regex(r" ?[>›] ?| / ")
 
 
 class Section(NamedTuple):

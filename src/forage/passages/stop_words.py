@@ -1,7 +1,6 @@
 """Words that shape a question without saying what it is about."""
 
-import re
-
+from forage.core.patterns import regex
 from forage.passages.words import fold
 
 _ENGLISH = """
@@ -28,7 +27,7 @@ apa siapa bagaimana mengapa kapan berapa
 무엇 무엇인가요 무엇입니까 누구 누가 언제 어디 어디서 어떻게 어떤 왜 몇
 """
 # Those that are several words, or that no space sets apart.
-ASKING_PHRASES = re.compile(
+ASKING_PHRASES = regex(
     r"(?i)\bne (?:zaman|kadar)\b|\bkaç tane\b|为什么|為什麼|什么|什麼|多少|如何|怎么|怎麼|怎样|哪[个些里一]?"
     "|ですか|ますか|でしょうか|どのよう[にな]|どうやって|なぜ|(?:인가요|나요|입니까|습니까)(?![가-힣])"
     "|อะไร|ใคร|(?:เมื่อ|เท่า|อย่าง)(?:ไหร่|ไร|ใด)|ที่ไหน|ทำไม"

@@ -1,10 +1,10 @@
 """Cutting a document into the pieces that compete for a place in the answer."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from forage.core.patterns import regex
 from forage.passages.partmap import Block, Heading, PartMap
 
 _PIECE = 500
@@ -15,10 +15,10 @@ _WHOLE_CODE = 4000
 _PIECE_OF_CODE = 1000
 # An option's last sentence often limits its first, so an entry of this size is never cut.
 WHOLE_ENTRY = 1000
-_ITEM = re.compile(r"[ \t>]*(?:[-*+]|\d+[.)]) ")
-_LINK = re.compile(r"\[[^^\d].*\]: \S+\s*$")
+_ITEM = regex(r"[ \t>]*(?:[-*+]|\d+[.)]) ")
+_LINK = regex(r"\[[^^\d].*\]: \S+\s*$")
 # A paragraph that only captions the next, such as "**History**".
-_CAPTION = re.compile(r"\s*\*\*[^*]{1,40}\*\*:?\s*$")
+_CAPTION = regex(r"\s*\*\*[^*]{1,40}\*\*:?\s*$")
 _BREAKS = (". ", "。", "; ", ", ", ",", " ")
 
 

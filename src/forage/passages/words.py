@@ -1,21 +1,19 @@
 """Turning text of any script into a form in which words can be compared."""
 
-import re
 import unicodedata
 from itertools import repeat
 from typing import Literal
 
+from forage.core.patterns import regex
 from forage.markdown.spans import LINK_TARGET
 
 # Accents, Hebrew and Arabic vowel points, the Devanagari nukta and variation selectors: often left out in
 # typing. The marks of Indic and South-East Asian scripts are parts of letters, and stay.
-_OPTIONAL_MARKS = re.compile(
-    "[\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0670\u093c\ufe00-\ufe0f]"
-)
+_OPTIONAL_MARKS = regex("[\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0670\u093c\ufe00-\ufe0f]")
 _LOOKALIKES = str.maketrans("ıđøłىةیک", "idolيهيك", "ـ")
 
-_ENDING = re.compile(r"(?:(?<![su])s|ies|ied|ing|ings|ed|ly|es|e|y)$")
-_DERIVATION = re.compile(r"(?:ation|ion|ment|ness|ity|it|at|er|or|al|abl|iz|is)$")
+_ENDING = regex(r"(?:(?<![su])s|ies|ied|ing|ings|ed|ly|es|e|y)$")
+_DERIVATION = regex(r"(?:ation|ion|ment|ness|ity|it|at|er|or|al|abl|iz|is)$")
 
 
 class _Folding(dict[int, str]):
@@ -39,7 +37,7 @@ class _Folding(dict[int, str]):
 _FOLDING = _Folding()
 _ASCII_FOLDING = bytes(ord(_FOLDING[code]) if code < 128 else code for code in range(256))
 # The table costs ten times as much as skipping, and leaves the commonest small letters of each script alone.
-_CHANGING = re.compile(
+_CHANGING = regex(
     "([^\0-\x7f\u03b1-\u03c1\u03c3-\u03c9\u0430-\u0438\u043a-\u044f\u05d0-\u05ea\u0627\u0628\u062a-\u063a"
     "\u0641-\u0648\u064a\u0901-\u0928\u092a-\u0930\u0932\u0935-\u0939\u093e-\u094d\u0e01-\u0e32\u0e34-\u0e3a"
     "\u0e40-\u0e4e\u3041-\u3096\u30a1-\u30fa\u4e00-\u9fff\uac00-\ud7a3]+)"

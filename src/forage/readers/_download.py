@@ -7,6 +7,7 @@ from html import unescape
 
 from forage.core import Context, ForageError, NotModified, Reading, Reply, Target, Validators
 from forage.core.errors import NeedsLogin
+from forage.core.patterns import regex
 from forage.extraction import html
 from forage.extraction.formats.page import bot_wall
 from forage.readers._content import read_content, size_limit
@@ -17,12 +18,10 @@ _MARKDOWN_FIRST = "text/markdown, text/html;q=0.9, */*;q=0.7"
 _FORWARDING_PAGE_BYTES = 4096
 _FORWARDS = 3
 _REFRESH = r"""\s*[0-5]\s*(?:[;,]\s*url\s*=\s*'?([^"'>]+)|;?\s*(?:["']|$))"""
-_META_REFRESH = re.compile(r"""<meta(?=[^>]*http-equiv=["']?refresh)[^>]*content=["']""" + _REFRESH, re.I)
-_LOGIN_ADDRESS = re.compile(
-    r"(?<![a-z])(?:log[-_]?[io]n|sign[-_]?in|sso|authorize|sessions?/new)(?![a-z])", re.I
-)
-_WAY_BACK = re.compile(r"(?:^|&)\w*(?:next|redirect|return|continue|destination|back_url)\w*=", re.I)
-_PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]*\btype=["']?password""", re.I)
+_META_REFRESH = regex(r"""<meta(?=[^>]*http-equiv=["']?refresh)[^>]*content=["']""" + _REFRESH, re.I)
+_LOGIN_ADDRESS = regex(r"(?<![a-z])(?:log[-_]?[io]n|sign[-_]?in|sso|authorize|sessions?/new)(?![a-z])", re.I)
+_WAY_BACK = regex(r"(?:^|&)\w*(?:next|redirect|return|continue|destination|back_url)\w*=", re.I)
+_PASSWORD_FIELD = regex(rb"""<input\b[^<>]*\btype=["']?password""", re.I)
 
 
 async def download(target: Target, ctx: Context, cookies: list[bytes]) -> tuple[Target, Reply]:

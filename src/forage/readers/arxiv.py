@@ -1,15 +1,15 @@
 """arXiv papers: the HTML edition, which keeps formulas as TeX, and else the PDF."""
 
-import re
 from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
 from forage.core import Context, Endpoint, ForageError, Reader, Reading, Target, one_line
+from forage.core.patterns import regex
 
 SITE = "https://arxiv.org"
 
 _HOSTS = ("arxiv.org", "www.arxiv.org", "export.arxiv.org")
-_PAPER = re.compile(
+_PAPER = regex(
     r"/(?:abs|html|pdf)/((?:[0-9]{4}\.[0-9]{4,5}|[a-z-]+(?:\.[A-Z]{2})?/[0-9]{7})(?:v[0-9]{1,3})?)(?:\.pdf)?/?"
 )
 # A failed conversion is served with status 200, as a notice or as a title without a body.

@@ -1,13 +1,13 @@
 """Reddit has no route without a login. The page is still tried, and the wall named when it comes."""
 
-import re
 from dataclasses import replace
 from urllib.parse import urlsplit
 
 from forage.core import Context, Endpoint, ForageError, Reader, Reading, Target
+from forage.core.patterns import regex
 
 _HOSTS = (*(f"{prefix}reddit.com" for prefix in ("", "www.", "old.", "new.", "np.", "m.", "sh.")), "redd.it")
-_LOGIN = re.compile(r"/(?:account/)?(?:login|register|over18)\b")
+_LOGIN = regex(r"/(?:account/)?(?:login|register|over18)\b")
 
 
 async def read(target: Target, ctx: Context) -> Reading:

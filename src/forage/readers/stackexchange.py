@@ -20,6 +20,7 @@ from forage.core import (
     one_line,
     remedies,
 )
+from forage.core.patterns import regex
 from forage.core.text import counted
 from forage.markdown.posts import nested
 from forage.markdown.spans import facts
@@ -31,11 +32,11 @@ API = "https://api.stackexchange.com"
 KEY = Secret("api_key", env="STACKEXCHANGE_KEY", help="Optional app key: 10,000 requests a day, not 300.")
 
 _LABEL = "Stack Exchange"
-_SITE = re.compile(
+_SITE = regex(
     r"(?:www\.)?(?!(?:api|chat|data|area51|blog)\.)((?:[a-z0-9-]+\.)+stackexchange\.com"
     r"|(?:[a-z]+\.)*(?:(?:stackoverflow|serverfault|superuser|askubuntu|stackapps)\.com|mathoverflow\.net))"
 )
-_POST = re.compile(
+_POST = regex(
     r"/(?:(?:questions|q)/(?P<question>[0-9]{1,12})(?:/[^/]*/(?P<linked>[0-9]{1,12}))?"
     r"|(?:a|answers)/(?P<answer>[0-9]{1,12}))(?:/|$)"
 )

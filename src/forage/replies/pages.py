@@ -1,11 +1,11 @@
 """What a model sees of one snapshot."""
 
-import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from forage.core import ForageError, Snapshot, one_line
+from forage.core.patterns import regex
 from forage.core.routes import is_route
 from forage.core.text import counted
 from forage.passages.paging import Position, page_from
@@ -24,7 +24,7 @@ _LONGEST_OUTLINE = 2500
 _OPENING_WITHOUT_MATCH = 3000
 _LONGEST_PATH = 140
 _MAX_NAMESAKES = 6
-_SOURCE_LINES = re.compile(r" L\d+(?:-\d+)?$")
+_SOURCE_LINES = regex(r" L\d+(?:-\d+)?$")
 
 
 @dataclass(frozen=True)

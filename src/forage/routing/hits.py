@@ -9,6 +9,7 @@ from datetime import UTC, date, datetime, timedelta
 from urllib.parse import unquote
 
 from forage.core import Citation, Findings, ForageError, Hit, Query, one_line
+from forage.core.patterns import regex
 from forage.core.search import RECENCY_DAYS, code_spans
 from forage.core.urls import within
 from forage.system.urls import Url, parse_url
@@ -20,8 +21,8 @@ _MOST_HITS = 200
 _ONE_PAGE = 10
 _LOOKED_AT = 8000
 # A table's rule and a heading's mark mean nothing within one line.
-_LINE_MARKS = re.compile(r"^\|[ :|-]*+$|^#{1,6} ", re.MULTILINE)
-_TRACKER = re.compile(r"(?:utm_\w+|gclid|fbclid|msclkid|msockid|srsltid|mc_[ce]id)=.*", re.IGNORECASE)
+_LINE_MARKS = regex(r"^\|[ :|-]*+$|^#{1,6} ", re.MULTILINE)
+_TRACKER = regex(r"(?:utm_\w+|gclid|fbclid|msclkid|msockid|srsltid|mc_[ce]id)=.*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from forage.core import Hit, printable
+from forage.core.patterns import regex
 from forage.core.search import Source, Summary, code_spans
 from forage.routing.hits import Sifted, combined
 
 # Reciprocal rank fusion's usual constant: agreement between backends outweighs one backend's order.
 _RANK_OFFSET = 60
-_ENDS_LIKE_CODE = re.compile(r"(?:[\w/][./_]\w+[/=-]?|\w\(\)|\|)$", re.ASCII)
+_ENDS_LIKE_CODE = regex(r"(?:[\w/][./_]\w+[/=-]?|\w\(\)|\|)$", re.ASCII)
 _LONGEST_TOKEN = 100
 # What continues the character before it: accents, variation selectors, skin tones and joined emoji.
-_SAME_CHARACTER = re.compile("(?:[\u0300-\u036f\ufe00-\ufe0f\u20e3\U0001f3fb-\U0001f3ff]|\u200d.)*")
+_SAME_CHARACTER = regex("(?:[\u0300-\u036f\ufe00-\ufe0f\u20e3\U0001f3fb-\U0001f3ff]|\u200d.)*")
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from forage.core import ForageError, one_line
+from forage.core.patterns import regex
 from forage.runtime.call import Call
 from forage.service.targets import locate
 
-_PACKAGE = re.compile(r"(?i)(?!https?:|file:)([a-z]{2,}): ?(?![0-9]+(?:[/?#]|$))(.*)")
+_PACKAGE = regex(r"(?i)(?!https?:|file:)([a-z]{2,}): ?(?![0-9]+(?:[/?#]|$))(.*)")
 _REGISTRIES = {"pip": "pypi", "python": "pypi", "crate": "crates", "cargo": "crates", "golang": "go"}
-_PATH = re.compile(r"(?i)file:|[~.]?\.?(?:[/\\](?!/)|$)|[a-z]:[/\\]")
+_PATH = regex(r"(?i)file:|[~.]?\.?(?:[/\\](?!/)|$)|[a-z]:[/\\]")
 
 
 def site_name(call: Call, typed: str, *, new_folders: bool = False) -> str:

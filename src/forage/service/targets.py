@@ -5,14 +5,15 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from forage.core import ForageError, Target, one_line, remedies
+from forage.core.patterns import regex
 from forage.runtime.call import Call
 from forage.system.addresses import is_local_name, literal
 from forage.system.urls import parse_url
 
-_PATH = re.compile(r"[/\\~]|\.\.?[/\\]|[A-Za-z]:[/\\]")
+_PATH = regex(r"[/\\~]|\.\.?[/\\]|[A-Za-z]:[/\\]")
 # `localhost:3000` has a port where `mailto:x` has a scheme.
-_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(?![0-9]+(?:[/?#]|$))")
-_MEDIA_NAME = re.compile(r"[^/]*\.(pdf|mp4|m4v|webm|mkv|avi|mpe?g)", re.I)
+_SCHEME = regex(r"[A-Za-z][A-Za-z0-9+.-]*:(?![0-9]+(?:[/?#]|$))")
+_MEDIA_NAME = regex(r"[^/]*\.(pdf|mp4|m4v|webm|mkv|avi|mpe?g)", re.I)
 
 
 def locate(call: Call, typed: str) -> Target:

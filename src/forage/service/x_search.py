@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from forage.backends import xai
 from forage.core import ForageError, one_line
+from forage.core.patterns import regex
 from forage.runtime.call import Call
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 MAX_HANDLES = 20
 _SECTION = "backends.xai"
-_HANDLE = re.compile(
+_HANDLE = regex(
     r"(-?)(?:(?:https?://)?(?:www\.|mobile\.)?(?:x|twitter)\.com/)?@?(\w{1,20})/?(?:\?.*)?", re.ASCII
 )
 

@@ -1,11 +1,11 @@
 """Choosing the unread pages that are likeliest to hold an answer."""
 
-import re
 from collections.abc import Sequence
 from urllib.parse import unquote
 
 import numpy as np
 
+from forage.core.patterns import regex
 from forage.passages.indexing import index_text
 from forage.passages.words import root as stem
 from forage.sitesearch import symbols
@@ -17,12 +17,12 @@ from forage.store.site_index import PAGE_BITS, Page, SiteIndex
 _ANYWHERE, _ON_PAGE, _IN_PATH = 0.7, 0.7, 0.4
 # What is said of the page that led to it, how well that page answers, and how much is said at all.
 _INHERITED, _NEARBY, _RENOWN = 0.25, 0.3, 0.1
-_CONTENTS = re.compile(
+_CONTENTS = regex(
     r"(?i)(?:book|keyword|the|doc|name|api|general|function|concept)[-_]?index|[a-z][-_]index\b|modindex"
     r"|(?:^|/)(?:ix01|contents|toc|sitemap|docs|doclist|pages|modules"
     r"|directives|quickreference|reference|api|manual|documentation|guides?)(?:\.\w+|/)?$"
 )
-_PATH_WORD = re.compile(r"[^/.]+")
+_PATH_WORD = regex(r"[^/.]+")
 
 
 def contents_pages(pages: Sequence[Page], root: str) -> list[Page]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from forage import dom
+from forage.core.patterns import regex
 from forage.core.routes import is_route
 from forage.sitesearch.scope import folder_of
 from forage.system.urls import join_url
@@ -12,9 +13,9 @@ from forage.system.urls import join_url
 Links = dict[str, list[str]]
 """By address, the labels that it was given."""
 
-MARKDOWN_LINK = re.compile(r"(?<!!)\[([^\[\]\n]{0,300})\]\(<?([^\s()<>]+)>?(?: [^()\n]*)?\)([^\n\[]{0,300})")
-_REFERENCE = re.compile(r"(?m)^ {0,3}\[([^\]\n]{1,200})\]: +<?([^\s<>]+)()")
-_PLACE = re.compile(r"#(?![/!]).*")
+MARKDOWN_LINK = regex(r"(?<!!)\[([^\[\]\n]{0,300})\]\(<?([^\s()<>]+)>?(?: [^()\n]*)?\)([^\n\[]{0,300})")
+_REFERENCE = regex(r"(?m)^ {0,3}\[([^\]\n]{1,200})\]: +<?([^\s<>]+)()")
+_PLACE = regex(r"#(?![/!]).*")
 _LONGEST_LABEL = 300
 _LONGEST_URL = 2000
 

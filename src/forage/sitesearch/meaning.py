@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import re
 import time
 from collections.abc import Sequence
 from functools import lru_cache
@@ -16,6 +15,7 @@ from forage.config import sections
 from forage.config.files import expanded
 from forage.core import ForageError
 from forage.core.extras import Extra
+from forage.core.patterns import regex
 from forage.runtime.call import Call
 from forage.sitesearch.ranking import Hit
 from forage.store.site_index import SiteIndex
@@ -37,7 +37,7 @@ _REST_SECONDS = 600
 _LEADERS = 50
 _TOKENS = 112
 _WEIGHT = 5.0
-_NOT_WORDS = re.compile(r"[^\w\s.,]|_")
+_NOT_WORDS = regex(r"[^\w\s.,]|_")
 
 
 class Model:

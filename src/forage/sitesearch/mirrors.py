@@ -8,15 +8,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from forage.core.patterns import regex
 from forage.core.urls import page_key
 from forage.sitesearch.scope import DOUBTFUL, EDITION, LANGUAGE, standing
 
 _NAME = f"{EDITION.pattern}|{DOUBTFUL.pattern}"
-_FOLDER = re.compile(f"(?<=/)({_NAME})/(?=[^?])", re.I)
-_CHOICE = re.compile(rf"(?<=[?&])(?:hl|lang|language|locale|version)=({_NAME})(?:&|$)", re.I)
-_SUFFIX = re.compile(rf"(?<=[^/])\.({LANGUAGE.pattern})$", re.I)
+_FOLDER = regex(f"(?<=/)({_NAME})/(?=[^?])", re.I)
+_CHOICE = regex(rf"(?<=[?&])(?:hl|lang|language|locale|version)=({_NAME})(?:&|$)", re.I)
+_SUFFIX = regex(rf"(?<=[^/])\.({LANGUAGE.pattern})$", re.I)
 # Here each version has notes of its own, under the same name.
-_NOTES = re.compile(r"(?:release|change|news|whats-?new|upgrad|migrat)[^/]*/$", re.I)
+_NOTES = regex(r"(?:release|change|news|whats-?new|upgrad|migrat)[^/]*/$", re.I)
 # An old version has lost many of its pages' names. A translation has nearly all.
 _OF_A_VERSION, _OF_ANOTHER = 1 / 3, 3 / 4
 _FEWEST_IF_DOUBTFUL = 3

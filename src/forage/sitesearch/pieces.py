@@ -1,8 +1,8 @@
 """Cutting a page into the pieces that are ranked, and finding the names that they define."""
 
-import re
 from collections.abc import Iterator
 
+from forage.core.patterns import regex
 from forage.passages.indexing import index_text
 from forage.passages.partmap import Heading, PartMap
 from forage.passages.units import Unit, units_of
@@ -13,18 +13,18 @@ from forage.store.site_index import FIELD_BITS, Name, Piece
 _LONGEST = 1000
 # Paragraphs of a section are joined while the piece is shorter than the first, and stays within the second.
 _SHORT, _JOINED = 300, 700
-_LINK = re.compile(r"\[([^\[\]]*)\]\([^)]*\)")
-_LINK_ROW = re.compile(r" *(?:-|\d+\.) \[")
-_NOT_LETTERS = re.compile(r"[\W\d_]+")
-_LISTING = re.compile(r"(?i)\b(?:index|contents)$")
-_BARE_ROWS = re.compile(r"(?m)(?:^ *[-|] .*\n){4}")
-_PROSE = re.compile(r"[a-z]{2}\.\s|```")
-_FOREIGN = re.compile(r"[^\x00-\x7f](?<=\w)")
+_LINK = regex(r"\[([^\[\]]*)\]\([^)]*\)")
+_LINK_ROW = regex(r" *(?:-|\d+\.) \[")
+_NOT_LETTERS = regex(r"[\W\d_]+")
+_LISTING = regex(r"(?i)\b(?:index|contents)$")
+_BARE_ROWS = regex(r"(?m)(?:^ *[-|] .*\n){4}")
+_PROSE = regex(r"[a-z]{2}\.\s|```")
+_FOREIGN = regex(r"[^\x00-\x7f](?<=\w)")
 # A camelCase name is found whole, and by the words inside it.
-_LATER_HUMPS = re.compile(r"[A-Z](?<=[A-Za-z]{2})[a-z]++")
-_NUMBERING = re.compile(r"^(?:[A-Z]?[\d.]+|[◆§])\s+")
-_KIND = re.compile(r"(?i)^(?:class|struct|enum|trait|interface|function|macro|module|type|event|method):? +")
-_TITLED_AS = re.compile(r"\s+(?:[—–-]+\s.*|(?i:directive|class|method|function|option|setting))$")
+_LATER_HUMPS = regex(r"[A-Z](?<=[A-Za-z]{2})[a-z]++")
+_NUMBERING = regex(r"^(?:[A-Z]?[\d.]+|[◆§])\s+")
+_KIND = regex(r"(?i)^(?:class|struct|enum|trait|interface|function|macro|module|type|event|method):? +")
+_TITLED_AS = regex(r"\s+(?:[—–-]+\s.*|(?i:directive|class|method|function|option|setting))$")
 
 
 def pieces_of(partmap: PartMap, title: str) -> tuple[list[Piece], list[Name]]:

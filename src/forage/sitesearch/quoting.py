@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import quote
 
 from forage.core import Snapshot, one_line
+from forage.core.patterns import regex
 from forage.core.search import Source
 from forage.passages.partmap import PartMap
 from forage.passages.units import Unit, cut_point, units_of
@@ -28,9 +29,9 @@ _AS_GOOD = 0.85
 _ROOMY = 2000
 _SAME = 0.8
 _SMALLEST = 150
-_SITE_NAME = re.compile(r"(?<=..) [—–|·-] [^—–|·]*(?:(?i:doc(?:s|umentation)|manual)|\d\.\d+)$")
+_SITE_NAME = regex(r"(?<=..) [—–|·-] [^—–|·]*(?:(?i:doc(?:s|umentation)|manual)|\d\.\d+)$")
 _IN_FRAGMENT = "/?:@!$&'()*+,;="
-_MARKUP = re.compile(r"[\[\]*`]|^#+ ", re.M)
+_MARKUP = regex(r"[\[\]*`]|^#+ ", re.M)
 
 
 @dataclass

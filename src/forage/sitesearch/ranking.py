@@ -1,6 +1,5 @@
 """Ranking the pieces of the pages that were read."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from forage.core.patterns import regex
 from forage.passages.words import fold
 from forage.passages.words import root as word_root
 from forage.sitesearch.terms import Rows, Scores, Term, best_by, pairs_of, rarity, strengths, terms_of
@@ -25,15 +25,13 @@ _HISTORY_WORTH = 0.6
 _OPENING, _CODE, _AGREED = 1.2, 0.4, 0.4
 _OPENING_WORDS = 35
 _VOTERS = 20
-_IDENTIFIER = re.compile(r"\b[A-Za-z]\w*(?:_\w+|[a-z][A-Z]\w+)|--[a-z][\w-]+")
+_IDENTIFIER = regex(r"\b[A-Za-z]\w*(?:_\w+|[a-z][A-Z]\w+)|--[a-z][\w-]+")
 CANDIDATES = 60
-_HISTORY = re.compile(
+_HISTORY = regex(
     r"(?i)change-?_?log|changes\b|release|history|whats-?_?new|what.s new|\bnews\b|announcement|relnotes"
     r"|upgrading|migrating|deprecat|obsolete|/blog/"
 )
-_ABOUT_HISTORY = re.compile(
-    r"(?i)\d\.\d|\b(?:version|release|changelog|changed|deprecat|upgrad|migrat|new in)"
-)
+_ABOUT_HISTORY = regex(r"(?i)\d\.\d|\b(?:version|release|changelog|changed|deprecat|upgrad|migrat|new in)")
 _stem = lru_cache(maxsize=20_000)(word_root)
 
 

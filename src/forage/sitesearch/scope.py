@@ -5,26 +5,28 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from forage.core.patterns import regex
+
 _VERSION = r"v?\d+(?:\.(?:\d+|x))+[\w.-]*|v\d+|latest|stable|nightly|next|current|devel"
 # Codes that are also the names of modules and tools, such as `io`, `id` and `cs`, count only with a region.
-LANGUAGE = re.compile(
+LANGUAGE = regex(
     r"ar|bg|bn|da|de|el|en|es|fa|fi|fr|he|hu|it|ja|ko|nb|nl|pl|pt|ro|ru|sk|sv|th|tr|uk|vi|zh"
     r"|(?:ar|cs|da|de|en|es|fa|fr|id|it|ja|ko|nb|nl|pl|pt|ru|sv|tr|uk|vi|zh)[-_](?:[a-z]{2}|han[st])"
     r"|(?:bg|ca|el|fi|he|hi|hr|hu|ro|sk|sr|th)-[a-z]{2}|(?-i:[a-z]{2}[-_][A-Z]{2})",
     re.I,
 )
-EDITION = re.compile(f"{_VERSION}|{LANGUAGE.pattern}", re.I)
+EDITION = regex(f"{_VERSION}|{LANGUAGE.pattern}", re.I)
 # As often a chapter or a guide for developers, so it takes more to show that one is an edition.
-DOUBTFUL = re.compile(r"\d+|dev|develop|main|master|trunk|edge|alpha|beta|canary|preview|unstable|cs|id")
+DOUBTFUL = regex(r"\d+|dev|develop|main|master|trunk|edge|alpha|beta|canary|preview|unstable|cs|id")
 _PREFERRED = ("stable", "current", "latest", "en", "en-us")
-_PAGE_SUFFIX = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|mdx?|markdown|txt|rst|pdf|xml|json)$", re.I)
+_PAGE_SUFFIX = regex(r"\.(?:[sx]?html?|php|aspx?|jsp|mdx?|markdown|txt|rst|pdf|xml|json)$", re.I)
 # Usually a file; but a page may be called `package.json` or `java.util.zip`, so an index is believed.
-_FILE = re.compile(
+_FILE = regex(
     r"\.(?:css|map|json|xml|rss|atom|ps|zip|tar|jar|exe|pkg|bin|wasm|inv|ipynb|py|[ch]|cpp|java|sh|ya?ml|toml"
     r"|csv|asc|sig|patch|diff)$",
     re.I,
 )
-_NOT_A_PAGE = re.compile(
+_NOT_A_PAGE = regex(
     r"\.(?:png|jpe?g|gif|svgz?|ico|webp|avif|bmp|woff2?|ttf|eot|otf|pdf|epub|chm|gz|tgz|bz2|xz|zst|7z|whl|msi"
     r"|dmg|deb|rpm|iso|mp[34]|webm|mov|ogg|wav|docx|xlsx?|pptx?|rst\.txt)$"
     # Listings of source, and copies of the whole site on one page.

@@ -1,13 +1,12 @@
 """The names of things in code, however a page or a question spells them."""
 
-import re
-
+from forage.core.patterns import regex
 from forage.passages.words import fold
 
-_SEPARATOR = re.compile(r"::|->|[.#/:\\]")
-_ARGUMENTS = re.compile(r"[(<\[=]")
-_SYMBOL = re.compile(r"[-$@:.\\]{0,2}[^\W\d][\w$+-]*(?:(?:::|->|[.#/:\\])[\w$+-]+)*[!?]?")
-_CODE_SHAPE = re.compile(r"\w(?:_|::|\.[^\W\d])|[a-z][A-Z]|^--?\w|^_")
+_SEPARATOR = regex(r"::|->|[.#/:\\]")
+_ARGUMENTS = regex(r"[(<\[=]")
+_SYMBOL = regex(r"[-$@:.\\]{0,2}[^\W\d][\w$+-]*(?:(?:::|->|[.#/:\\])[\w$+-]+)*[!?]?")
+_CODE_SHAPE = regex(r"\w(?:_|::|\.[^\W\d])|[a-z][A-Z]|^--?\w|^_")
 
 
 def bare(text: str) -> str:

@@ -3,16 +3,17 @@
 import re
 from collections import Counter
 
+from forage.core.patterns import regex
 from forage.store.site_index import Page
 
-_DATE = re.compile(r"(?<!\d)[12]\d{3}[-/_.](?:1[0-2]|0?[1-9])(?!\d)|calendar", re.I)
+_DATE = regex(r"(?<!\d)[12]\d{3}[-/_.](?:1[0-2]|0?[1-9])(?!\d)|calendar", re.I)
 # A Java server puts its session in the path, as `;jsessionid=…`.
-_PARAMETERS = re.compile(r"\?|;\w+=")
-_NUMBER = re.compile(r"\d+")
-_DATE_WORDS = re.compile(
+_PARAMETERS = regex(r"\?|;\w+=")
+_NUMBER = regex(r"\d+")
+_DATE_WORDS = regex(
     r"\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*|[^a-z\x80-\U0010ffff]+"
 )
-_TARGET = re.compile(r"\]\([^)]*\)")
+_TARGET = regex(r"\]\([^)]*\)")
 _SAMPLE = 2000
 # Pages that lead to one another, under a suspect address or with nothing new to say.
 _SUSPECT_RUN = 4

@@ -4,13 +4,14 @@ import re
 from contextlib import suppress
 
 from forage.core import ForageError, one_line
+from forage.core.patterns import regex
 from forage.core.routes import is_route
 from forage.store import addresses, inventory, searches, snapshots
 from forage.store.folders import ID_LENGTH, Folders
 from forage.store.inventory import EntryKind
 
 # Only names of this shape become paths, so no id can lead out of the store.
-_NAME = re.compile(rf"[0-9a-fs][0-9a-f]{{,{ID_LENGTH - 1}}}")
+_NAME = regex(rf"[0-9a-fs][0-9a-f]{{,{ID_LENGTH - 1}}}")
 _SHORTEST_PREFIX = 4
 
 

@@ -1,7 +1,6 @@
 """A snapshot on disk: Markdown under front matter, beside a JSON file for what is not text."""
 
 import json
-import re
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -10,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from forage.core import Document, Reading, Snapshot, one_line, printable
+from forage.core.patterns import regex
 from forage.store import maps
 from forage.store.folders import FORMAT, Folders, check_format, digest, read_json
 
 # Wider than what we write: a note-taking program adds lists, and reorders and unquotes the fields.
-_FRONT_MATTER = re.compile(r"--- *\n((?:(?:[\w-]+:|[ #]|- ).*\n|\n){1,500})--- *\n")
-_FORMAT_ROW = re.compile(r"(?m)^format: \d+$")
+_FRONT_MATTER = regex(r"--- *\n((?:(?:[\w-]+:|[ #]|- ).*\n|\n){1,500})--- *\n")
+_FORMAT_ROW = regex(r"(?m)^format: \d+$")
 _ORIGINAL_SUFFIXES = (".zip", ".tar", ".pdf", ".bin")
 _HEAD_BYTES = 32_768
 

@@ -9,9 +9,11 @@ import zlib
 from collections.abc import Callable
 from typing import Protocol
 
-_GZIP = re.compile(rb"\x1f\x8b\x08")
+from forage.core.patterns import regex
+
+_GZIP = regex(rb"\x1f\x8b\x08")
 # A frame, or one to be skipped.
-_ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
+_ZSTD = regex(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
 
 
 class Damaged(Exception):

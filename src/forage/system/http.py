@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 from forage.core import ForageError, Kind, Reply
 from forage.core.http import TEXT_LIMIT, RequestOptions
+from forage.core.patterns import regex
 from forage.core.redaction import SHORTEST_IN_CONTENT, Redactor
 from forage.core.version import USER_AGENT
 from forage.system.exchange import Incoming, Outgoing
@@ -21,8 +22,8 @@ from forage.system.urls import Url, parse_url, rebase
 
 MAX_REDIRECTS = 10
 # Any other header may be a credential under a name that we don't know.
-_MAY_CROSS_ORIGINS = re.compile(r"accept.*|user-agent|range|if-none-match|if-modified-since|sec-.*", re.I)
-_CREDENTIAL = re.compile(r"authorization|.*(key|token)", re.I)
+_MAY_CROSS_ORIGINS = regex(r"accept.*|user-agent|range|if-none-match|if-modified-since|sec-.*", re.I)
+_CREDENTIAL = regex(r"authorization|.*(key|token)", re.I)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import asyncio
 import errno
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -14,13 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from forage.core import Completed, ForageError
+from forage.core.patterns import regex
 
 OUTPUT_LIMIT = 50 << 20
 _STDERR_KEPT = 16 << 10
 _DRAIN_SECONDS = 2
 _OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # What cmd.exe acts on in an argument. One with a space is quoted, which protects the second kind.
-_READ_BY_CMD = re.compile(r'["%\r\n]|^[^ ]*[&|<>^][^ ]*$')
+_READ_BY_CMD = regex(r'["%\r\n]|^[^ ]*[&|<>^][^ ]*$')
 
 
 def module_command(module: str) -> list[str]:

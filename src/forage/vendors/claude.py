@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from forage.core import Completed, Context, Endpoint, ForageError, Kind, Setting, one_line
+from forage.core.patterns import regex
 from forage.core.programs import CLAUDE
 from forage.system.recording import Exchange, record
 from forage.vendors.faults import TRY_AGAIN
@@ -29,7 +30,7 @@ _HINTS: dict[Kind, str] = {
     "quota": "Wait for the plan's limit to reset, or use another backend.",
     "bad_request": "Check `backends.claude-bridge.model`.",
 }
-_ACCOUNT_VARIABLE = re.compile(r"ANTHROPIC_.*|CLAUDE_CODE_USE_(?:BEDROCK|VERTEX|FOUNDRY)")
+_ACCOUNT_VARIABLE = regex(r"ANTHROPIC_.*|CLAUDE_CODE_USE_(?:BEDROCK|VERTEX|FOUNDRY)")
 _UPDATE = "Update it with `claude update`."
 
 

@@ -8,8 +8,9 @@ from forage.backends._engines import challenged
 from forage.backends._engines.markup import belongs_to, is_web, link, parameter, split_date, unreadable, words
 from forage.backends._engines.relevance import concern
 from forage.core import ForageError, Hit
+from forage.core.patterns import regex
 
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_NOT_XML = regex(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def related(query: str, hits: tuple[Hit, ...]) -> tuple[Hit, ...]:

@@ -1,15 +1,15 @@
 """Small steps that every engine's page needs."""
 
-import re
 from contextlib import suppress
 from datetime import datetime
 from urllib.parse import SplitResult, parse_qs, urlsplit
 
 from forage.backends._engines import challenged
 from forage.core import ForageError
+from forage.core.patterns import regex
 from forage.dom import Element
 
-_DATED = re.compile(r"(.{6,20}?) ?[·—] (.*)")
+_DATED = regex(r"(.{6,20}?) ?[·—] (.*)")
 
 
 def words(element: Element | None) -> str:

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from forage.core import Hit
+from forage.core.patterns import regex
 
 # Thai, kana, Han and Hangul: words are not set apart, so pairs of characters stand for them.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_RUN = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
-_OPERATOR = re.compile(r"(?<!\S)(?:-\S+|(?:site|filetype|ext|language|loc):\S+|(?:intitle|inurl|inbody):)")
+_RUN = regex(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
+_OPERATOR = regex(r"(?<!\S)(?:-\S+|(?:site|filetype|ext|language|loc):\S+|(?:intitle|inurl|inbody):)")
 _STOPWORDS = frozenset(
     re.findall(
         r"\w+",

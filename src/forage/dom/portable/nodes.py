@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from upa_url import URL  # type: ignore[import-untyped]
 
+from forage.core.patterns import regex
 from forage.dom.portable.selectors import compiled
 
 _LONGEST_BASE = 2048
@@ -185,8 +186,8 @@ class Node:
 
 # Marks, so that white space which is only layout can be merged while a listing's is kept.
 _GAP, _LINE, _BLOCK = "\ufdd0", "\ufdd1", "\ufdd2"
-_SPACES = re.compile(r"[ \t\n\f\r]+")
-_BREAKS = re.compile(f"[{_GAP}{_LINE}{_BLOCK}]+")
+_SPACES = regex(r"[ \t\n\f\r]+")
+_BREAKS = regex(f"[{_GAP}{_LINE}{_BLOCK}]+")
 _BLOCK_TAGS = "p div pre ul ol dl table blockquote figure section article hr h1 h2 h3 h4 h5 h6"
 _EDGES = {
     **dict.fromkeys(_BLOCK_TAGS.split(), (_BLOCK, _BLOCK)),

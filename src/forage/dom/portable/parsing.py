@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import webencodings  # type: ignore[import-untyped]
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from forage.core.patterns import regex
 from forage.dom.portable.nodes import Comment, Document, Element, Fragment, Node, Text
 
 HTMLParseError = ElementTree.ParseError
@@ -15,7 +16,7 @@ HTMLParseError = ElementTree.ParseError
 _DEEPEST = 512
 _GUESSABLE = """utf-8 shift_jis euc-jp gb18030 big5 euc-kr koi8-u windows-874 windows-1250 windows-1251
 windows-1252 windows-1253 windows-1254 windows-1255 windows-1256 windows-1257 iso-8859-2"""
-_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
+_CHARSET = regex(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
 
 
 def _codec(name: str) -> codecs.CodecInfo | None:

@@ -1,7 +1,6 @@
 """CSS selectors as tests of an element. cssselect parses them."""
 
 import operator
-import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
@@ -9,10 +8,12 @@ from typing import Any
 
 from cssselect import parser
 
+from forage.core.patterns import regex
+
 Test = Callable[[Any, Any], bool]
 """Takes an element, and the node that `:scope` stands for."""
 
-_NEGATED_LIST = re.compile(r":not\([^()]*\)")
+_NEGATED_LIST = regex(r":not\([^()]*\)")
 _COMPARISONS: dict[str, Callable[[str, str], bool]] = {
     "=": operator.eq,
     "*=": operator.contains,

@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from urllib.parse import unquote
 
 from forage.core import Document, ForageError, one_line
+from forage.core.patterns import regex
 from forage.core.text import byte_size, counted
 from forage.extraction.archives import MAX_NESTING, Member, over_limit, streams
 from forage.extraction.archives.zips import Zip
@@ -19,7 +20,7 @@ from forage.markdown.writer import Writer
 
 Archive = Zip | streams.Tar
 
-_README = re.compile(r"(?:[^/]+/)?readme(?:\.(?:md|markdown|rst|txt|adoc))?|[^/]+\.dist-info/METADATA", re.I)
+_README = regex(r"(?:[^/]+/)?readme(?:\.(?:md|markdown|rst|txt|adoc))?|[^/]+\.dist-info/METADATA", re.I)
 _README_BYTES = 200_000
 _FILES_BEFORE_THE_README = 60
 

@@ -6,14 +6,15 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any
 
+from forage.core.patterns import regex
 from forage.extraction.data.keys import MAX_DEPTH, NAMING_KEYS, Key, Step, too_deep
 
 _WIDTH = 100
 _DEEPEST_INDENT = 16
-_GAP = re.compile(r"[\s,:]*")
+_GAP = regex(r"[\s,:]*")
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
-_COMMENT = re.compile(rf"{_STRING}|(//.*|/\*(?s:.*?)(?:\*/|\Z))")
-_TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[\]}}])")
+_COMMENT = regex(rf"{_STRING}|(//.*|/\*(?s:.*?)(?:\*/|\Z))")
+_TRAILING_COMMA = regex(rf"{_STRING}|(,)(?=\s*+[\]}}])")
 # Only the extent of a value matters, so nothing is kept of an object, and no number is too long.
 _skip = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len, strict=False)
 

@@ -2,12 +2,12 @@
 
 import heapq
 import json
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import accumulate, count, islice
 
 from forage.core import Document, ForageError, Mode, Part, one_line
+from forage.core.patterns import regex
 from forage.extraction.plain import verbatim_document
 
 MAX_BYTES = 32 << 20
@@ -18,7 +18,7 @@ NAMING_KEYS = ("name", "title", "id", "key")
 
 # A record this small is read whole: one line of it would say little without the others.
 _RECORD_CHARS = 1000
-_PLAIN_KEY = re.compile(r"[^\s.\[\]\"]+")
+_PLAIN_KEY = regex(r"[^\s.\[\]\"]+")
 
 Step = str | int
 

@@ -3,7 +3,6 @@
 PyYAML's own loader follows YAML 1.1, in which `on` and `no` are booleans and `1.10` is 1.1.
 """
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import yaml
 
 from forage.core import ForageError
+from forage.core.patterns import regex
 from forage.extraction.data.keys import MAX_DEPTH, NAMING_KEYS, Key, too_deep
 from forage.extraction.data.values import Number
 
@@ -19,7 +19,7 @@ MAX_ALIASED = 1_000_000
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
-_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+_NUMBER = regex(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 # YAML 1.1 ends a line at these too, and no editor does.
 _ODD_BREAKS = dict.fromkeys(map(ord, "\u2028\u2029\f\ufffe\uffff"), " ")
 

@@ -3,17 +3,18 @@
 import re
 
 from forage.core import Document, ForageError
+from forage.core.patterns import regex
 from forage.extraction.body import Body, Format
 from forage.extraction.plain import verbatim_document
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _UNTYPED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*")
-WHOLE_PAGE = re.compile(
+WHOLE_PAGE = regex(
     r"(?:\s|<\?xml[^>]*>|<!--(?:(?!-->).)*-->)*<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S
 )
-_TAG = re.compile(r"</[a-z]|<(?:!|[a-z][a-z\d-]*[\s/>])", re.I)
-_MARKDOWN_LINE = re.compile(r"\n\n(?:#{1,6} \S|```)")
-_PAGE_SUFFIX = re.compile(r"|\.(?:[sx]?html?|php|aspx?|jsp|cgi|\d+)")
+_TAG = regex(r"</[a-z]|<(?:!|[a-z][a-z\d-]*[\s/>])", re.I)
+_MARKDOWN_LINE = regex(r"\n\n(?:#{1,6} \S|```)")
+_PAGE_SUFFIX = regex(r"|\.(?:[sx]?html?|php|aspx?|jsp|cgi|\d+)")
 
 
 def sniff(body: Body) -> bool:

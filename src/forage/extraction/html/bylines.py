@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from forage.core.patterns import regex
 from forage.dom import Element, Node
 
 _PROFILES = (
@@ -25,14 +26,12 @@ _DATES = (
     " [class*=timestamp i]"
 )
 _MARKED_ACCEPTED = "[itemprop~=acceptedAnswer], .accepted-answer, .is-solution"
-_ACCEPTED = re.compile(
-    r"accepted[-_]?(?:answer|solution)|(?:--|is-?)(?:solution|accepted)|best-?answer", re.I
-)
-_NOT_A_WRITER = re.compile(r"avatar|quote|mention|edit|reaction|like|badge", re.I)
-_NOT_A_NAME = re.compile(r"(?:author|reply|quote|op|users?)$|.*\d:\d\d", re.I)
-_NOT_POSTING = re.compile(r"join|regist|since|edited|modified", re.I)
-_NUMBER = re.compile(r"[-−]?\d+(?:[,.]\d+)*k?")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_ACCEPTED = regex(r"accepted[-_]?(?:answer|solution)|(?:--|is-?)(?:solution|accepted)|best-?answer", re.I)
+_NOT_A_WRITER = regex(r"avatar|quote|mention|edit|reaction|like|badge", re.I)
+_NOT_A_NAME = regex(r"(?:author|reply|quote|op|users?)$|.*\d:\d\d", re.I)
+_NOT_POSTING = regex(r"join|regist|since|edited|modified", re.I)
+_NUMBER = regex(r"[-−]?\d+(?:[,.]\d+)*k?")
+_DAY = regex(r"\d{4}-\d\d-\d\d")
 _LONGEST_NAME = 40
 FARTHEST = 12
 

@@ -3,21 +3,22 @@
 import re
 from collections.abc import Iterator
 
+from forage.core.patterns import regex
 from forage.dom import Element, Node, Text
 from forage.extraction.html.hints import CONTROL, GUTTER, LINE, class_hints
 
 _ROWS = frozenset({"div", "p", "li", "tr", "pre", "dt", "dd"})
 _GROUPS = frozenset({"table", "tbody", "thead", "ol", "ul", "tr"})
 _NOT_CODE = frozenset({"button", "clipboard-copy", "textarea", "select"})
-_POPUPS = re.compile(r"twoslash-popup|\bttc\b|\btooltip(?:text|-content)\b|\btoolbar\b")
-_NUMBERS = re.compile(r"[\d\s.:|]*")
-_UNSELECTABLE = re.compile(r"user-select: ?none|\bselect-none")
-_DRAWN_AS_ROW = re.compile(r"display: ?(?:block|table-row)|(?:^| )(?:block|table-row)(?: |$)")
-_RUNS_ON = re.compile(r"[^\W\d]{2}|[#$@{}]|//")
-_AFTER_A_VALUE = re.compile(r"\s*[-+*=,.:;|)]|(?:st|nd|rd|th|px|r?em|m?s)\b")
-_STATEMENT_END = re.compile(r"(?:[;{}]|\):?) *$", re.M)
-_REMOVED = re.compile(r"(?:^|[ _-])(?:del|deleted|deletion|remove|removed)(?: |$)")
-_ADDED = re.compile(r"(?:^|[ _-])(?:ins|inserted|addition|add|added)(?: |$)")
+_POPUPS = regex(r"twoslash-popup|\bttc\b|\btooltip(?:text|-content)\b|\btoolbar\b")
+_NUMBERS = regex(r"[\d\s.:|]*")
+_UNSELECTABLE = regex(r"user-select: ?none|\bselect-none")
+_DRAWN_AS_ROW = regex(r"display: ?(?:block|table-row)|(?:^| )(?:block|table-row)(?: |$)")
+_RUNS_ON = regex(r"[^\W\d]{2}|[#$@{}]|//")
+_AFTER_A_VALUE = regex(r"\s*[-+*=,.:;|)]|(?:st|nd|rd|th|px|r?em|m?s)\b")
+_STATEMENT_END = regex(r"(?:[;{}]|\):?) *$", re.M)
+_REMOVED = regex(r"(?:^|[ _-])(?:del|deleted|deletion|remove|removed)(?: |$)")
+_ADDED = regex(r"(?:^|[ _-])(?:ins|inserted|addition|add|added)(?: |$)")
 _NEEDS_WALK = (
     "br, div, p, li, tr, pre, button, clipboard-copy, data-lsp, [data-line], [aria-hidden], [data-nosnippet],"
     " [style*=select], [style*=display], [class*=line i], [class*=gutter], [class*=copy i], [class*=select],"

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from itertools import accumulate, compress, islice
 
+from forage.core.patterns import regex
 from forage.core.routes import is_route
 from forage.extraction.html import blocks as b
 from forage.extraction.html import hints
@@ -12,14 +13,14 @@ from forage.extraction.html.diagrams import TAG as DIAGRAM
 from forage.extraction.html.page import Page
 
 _FEWEST_TERMS = 4
-_NAME = re.compile(r"--?\w|[a-zA-Z]+_\w+$|[\w.]+ ?\(\)$")
-_CALL = re.compile(r"[^\W\d][\w.:]+\(.*\)")
+_NAME = regex(r"--?\w|[a-zA-Z]+_\w+$|[\w.]+ ?\(\)$")
+_CALL = regex(r"[^\W\d][\w.:]+\(.*\)")
 _SHORT_PANEL = 200
 _FARTHEST_TITLE = 6
 _THIN, _INTRODUCTION = 2000, 1000
 _ROWS = ("li", "dt")
 _UNCLOSED = 8
-_MENU = re.compile(r"nav|menu|side|foot|head|widget|related|social|share|breadcrumb")
+_MENU = regex(r"nav|menu|side|foot|head|widget|related|social|share|breadcrumb")
 _FARTHEST_MENU = 8
 _MANY_LINKS = 10
 _LONGEST_CONTROL = 12

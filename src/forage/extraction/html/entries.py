@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from forage.core.patterns import regex
 from forage.extraction.html import blocks as b
 from forage.extraction.html.blocks import Block, Box, Kind, Layout
 from forage.extraction.html.terms import is_index_line, is_signature, terms_in
 from forage.markdown.names import entry_names, heading_names
 
-_LEAD = re.compile(r"(--?\w[\w-]*|[$@*]{0,2}[^\W\d][\w.$\[\]-]*)(?:\(\))?(?:[= ]\S+)?:?")
-_AFTER_LEAD = re.compile(r"\??(?: ?[:{]| [-–—<(\[]|, --?\w|$)")
-_OPTIONS = re.compile(r"--?\w[^ ]*(?:(?:,| \||) (?:--?\w[^ ]*|[<\[{][^ ]*|[\w.|-]+)){0,6}")
-_WORD = re.compile(r"\w{2,}")
+_LEAD = regex(r"(--?\w[\w-]*|[$@*]{0,2}[^\W\d][\w.$\[\]-]*)(?:\(\))?(?:[= ]\S+)?:?")
+_AFTER_LEAD = regex(r"\??(?: ?[:{]| [-–—<(\[]|, --?\w|$)")
+_OPTIONS = regex(r"--?\w[^ ]*(?:(?:,| \||) (?:--?\w[^ ]*|[<\[{][^ ]*|[\w.|-]+)){0,6}")
+_WORD = regex(r"\w{2,}")
 _LONGEST_OPTIONS, _LONGEST_SYNOPSIS = 100, 300
 _SERIES = 3
 _FARTHEST_NAME = 8

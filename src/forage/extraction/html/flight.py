@@ -5,10 +5,12 @@ import re
 from html import escape
 from typing import Any
 
-_PUSH = re.compile(r"self\.__next_f\.push\((?=\[1,)")
-_ROW = re.compile(rb"([0-9a-f]{0,8}):(?:T([0-9a-f]{1,8}),)?")
-_REFERENCE = re.compile(r"\$[L@]?([0-9a-f]+)")
-_TAG = re.compile(r"[a-z][a-z\d-]*")
+from forage.core.patterns import regex
+
+_PUSH = regex(r"self\.__next_f\.push\((?=\[1,)")
+_ROW = regex(rb"([0-9a-f]{0,8}):(?:T([0-9a-f]{1,8}),)?")
+_REFERENCE = regex(r"\$[L@]?([0-9a-f]+)")
+_TAG = regex(r"[a-z][a-z\d-]*")
 _SKIPPED = frozenset({"script", "style", "head", "title", "meta", "link", "svg", "plaintext", "textarea"})
 _WRAPPERS = frozenset({"html", "body"})
 _ATTRIBUTES = {

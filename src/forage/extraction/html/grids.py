@@ -1,7 +1,6 @@
 """Before the walk: tables that are not `table` elements become ones, and those too rich for a grid, lists."""
 
-import re
-
+from forage.core.patterns import regex
 from forage.dom import Element, Node, Text
 from forage.extraction.html.code import is_listing
 from forage.extraction.html.hints import LISTING, POST_BODY, class_hints
@@ -14,7 +13,7 @@ _GRIDS = (
     " dl.footnote, dl.citation"
 )
 _CELL_TAGS = {"columnheader": "th", "rowheader": "th", "cell": "td", "gridcell": "td"}
-_HEADER_NAME = re.compile(r"\btable-header\b")
+_HEADER_NAME = regex(r"\btable-header\b")
 _LONGEST_HEADER = 60
 
 

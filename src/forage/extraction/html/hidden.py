@@ -7,24 +7,25 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from forage.core.patterns import regex
 from forage.dom import Element, Node
 from forage.extraction.html.siblings import element_before, elements
 from forage.extraction.html.tabs import PANEL
 
 _ZERO = r"0*\.?0+(?:px|pt|r?em|%)?(?:;|!|$)"
-_NOT_DRAWN = re.compile(r"(?:^|;)(?:display:none|visibility:(?:hidden|collapse)|content-visibility:hidden)")
-_OUT_OF_SIGHT = re.compile(
+_NOT_DRAWN = regex(r"(?:^|;)(?:display:none|visibility:(?:hidden|collapse)|content-visibility:hidden)")
+_OUT_OF_SIGHT = regex(
     r"(?:^|;)(?:(?:left|right|top|text-indent|margin-left|margin-top):-(?:\d{4,}|999|\d{3}(?:r?em|v[wh]))"
     r"|clip:rect\((?:[01](?:px)?,?){4}\)|clip-path:inset\((?:50|100)%\)|transform:scale\(0\)"
     r"|transform:translate[xy]?\(-\d{4,})"
 )
-_PUSHED_ASIDE = re.compile(r"(?:^|;)(?:left|top):-\d{3}")
-_FLAT = re.compile(rf"(?:^|;)(?:max-)?(?:height|width):(?:{_ZERO}|1px)")
-_TINY = re.compile(rf"(?:^|;)font-size:(?:{_ZERO}|(?:[012]|0?\.\d+)(?:px|pt)|0?\.0\d*r?em)")
-_CLEAR = re.compile(r"(?:^|;)opacity:(?:0|0?\.0\d*)(?:;|!|$)")
-_COLOR = re.compile(r"(?:^|;)color:([^;!]+)")
-_BACKGROUND = re.compile(r"(?:^|;)background(?:-color)?:([^;!]+)")
-_SUSPECT = re.compile(r"none|hidden|collapse|opacity|:\s*-\d{3}|clip|font-size:\s*[012.]|transform|color")
+_PUSHED_ASIDE = regex(r"(?:^|;)(?:left|top):-\d{3}")
+_FLAT = regex(rf"(?:^|;)(?:max-)?(?:height|width):(?:{_ZERO}|1px)")
+_TINY = regex(rf"(?:^|;)font-size:(?:{_ZERO}|(?:[012]|0?\.\d+)(?:px|pt)|0?\.0\d*r?em)")
+_CLEAR = regex(r"(?:^|;)opacity:(?:0|0?\.0\d*)(?:;|!|$)")
+_COLOR = regex(r"(?:^|;)color:([^;!]+)")
+_BACKGROUND = regex(r"(?:^|;)background(?:-color)?:([^;!]+)")
+_SUSPECT = regex(r"none|hidden|collapse|opacity|:\s*-\d{3}|clip|font-size:\s*[012.]|transform|color")
 _COLOR_NAMES = {
     "white": "#ffffff",
     "#fff": "#ffffff",
@@ -38,8 +39,8 @@ _FOR_SCREEN_READERS = (
     " .show-for-sr, .element-invisible, .offscreen, .a-offscreen + [aria-hidden]"
 )
 _UTILITIES = "[hidden], .hidden, .d-none, .is-hidden, .hide, .invisible"
-_SHOWN_AT_SOME_WIDTH = re.compile(r"[:-](?:block|flex|grid|inline|table|contents|visible)\b")
-_COLLAPSIBLE = re.compile(
+_SHOWN_AT_SOME_WIDTH = regex(r"[:-](?:block|flex|grid|inline|table|contents|visible)\b")
+_COLLAPSIBLE = regex(
     r"(?<![a-z])tab(?!le|oo|i[ln]d)|accordi|collaps|spoiler|faq|toggle|expand|disclos|(?:read|show)[-_]?more"
     r"|code-?group|switcher|carousel|swiper|\bslide|elementor-invisible|animat|fade-?in",
     re.I,
@@ -52,10 +53,10 @@ _HIDING_RULES = tuple(
         ("display: ?none", "visibility: ?hidden", "font-size: ?0[;}p]", r"left: ?-\d{4}", "opacity: ?0[;}]"),
     )
 )
-_GOES_ON = re.compile(r"[\w-]")
+_GOES_ON = regex(r"[\w-]")
 _NAME = r"[.#][A-Za-z_][\w-]{0,60}+"
-_SIMPLE_SELECTOR = re.compile(rf"(?:(?:pre|code|{_NAME}) )?(?:[a-z]+\d?)?(?:{_NAME}){{0,2}}({_NAME})")
-_NOT_AN_ARTICLE = re.compile(r"cookie|consent|modal|dialog|legal|privacy|error|browser|menu|nav", re.I)
+_SIMPLE_SELECTOR = regex(rf"(?:(?:pre|code|{_NAME}) )?(?:[a-z]+\d?)?(?:{_NAME}){{0,2}}({_NAME})")
+_NOT_AN_ARTICLE = regex(r"cookie|consent|modal|dialog|legal|privacy|error|browser|menu|nav", re.I)
 _SHORTEST_ARTICLE = 300
 _MOST_RULES = 60
 _FARTHEST_BACKGROUND = 12

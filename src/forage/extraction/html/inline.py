@@ -7,18 +7,19 @@ into structure: `snake_case`, `a * b` and `Vec<T>` stay as they were written.
 import re
 from itertools import groupby
 
+from forage.core.patterns import regex
 from forage.extraction.html import blocks as b
 from forage.extraction.html.blocks import Block, Style
 from forage.extraction.html.links import Links
 
-_SPACE = re.compile(r"[ \t\n\r\f\xa0\u2028\u2029]{2,}|[\t\n\r\f\xa0\u2028\u2029]")
+_SPACE = regex(r"[ \t\n\r\f\xa0\u2028\u2029]{2,}|[\t\n\r\f\xa0\u2028\u2029]")
 # Joiners are left alone: Persian, Indic scripts and emoji need them.
-_INVISIBLE = re.compile("[\xad\u200b\u2060-\u2064\ufeff\ue000-\uf8ff\U000e0100-\U000e01ef]")
-_STRUCTURE = re.compile(r"^(?=#{1,6}(?: |$)|>|```|~~~|<!--|[-=_*]+ *$|\[\^?[^\]\n]*\]:)", re.M)
-_NOTE_LABEL = re.compile(r"\[?\s*([\w*†‡ -]{1,12}?)\s*\]?")
-_SPAN_START, _SPAN_END = re.compile("`[^`]"), re.compile("[^`]`$")
-_BRACKETED = re.compile(r"\[\d{1,4}\]")
-_MARK = re.compile(r"\d{1,3}|[*†‡]{1,3}")
+_INVISIBLE = regex("[\xad\u200b\u2060-\u2064\ufeff\ue000-\uf8ff\U000e0100-\U000e01ef]")
+_STRUCTURE = regex(r"^(?=#{1,6}(?: |$)|>|```|~~~|<!--|[-=_*]+ *$|\[\^?[^\]\n]*\]:)", re.M)
+_NOTE_LABEL = regex(r"\[?\s*([\w*†‡ -]{1,12}?)\s*\]?")
+_SPAN_START, _SPAN_END = regex("`[^`]"), regex("[^`]`$")
+_BRACKETED = regex(r"\[\d{1,4}\]")
+_MARK = regex(r"\d{1,3}|[*†‡]{1,3}")
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "er", "e", "TM", "SM"})
 _EMPHASIS = ((b.STRUCK, "~~"), (b.ITALIC, "*"), (b.BOLD, "**"))
 _EMPHASISED, _RAISED = b.STRUCK | b.ITALIC | b.BOLD, b.SUPER | b.SUB

@@ -1,7 +1,6 @@
 """The language of a code listing."""
 
-import re
-
+from forage.core.patterns import regex
 from forage.dom import Element
 from forage.extraction.html.siblings import elements
 
@@ -18,11 +17,11 @@ _ALIASES = {"bsh": "bash", "ipython3": "python", "ipython": "python"}
 _NO_LANGUAGE = frozenset(
     {"none", "text", "plain", "plaintext", "txt", "default", "auto", "undefined", "null"}
 )
-_NAMED_LANGUAGE = re.compile(
+_NAMED_LANGUAGE = regex(
     r"(?:^|\s)(?:language-|lang-|lang:|brush:\s*|highlight-source-|highlight-text-|(highlight-|src-|chroma-|sp-))"
     r"([\w+#]+(?:-(?:session|c|repl|lisp))?)"
 )
-_LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,24}")
+_LANGUAGE_NAME = regex(r"[\w+#.-]{1,24}")
 _LANGUAGE_ATTRIBUTES = (
     "data-language",
     "data-lang",

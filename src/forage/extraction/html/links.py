@@ -3,17 +3,18 @@
 import re
 from urllib.parse import unquote, urljoin
 
+from forage.core.patterns import regex
 from forage.core.routes import is_route
 
-_TRACKER = re.compile(
+_TRACKER = regex(
     r"(?:utm_\w+|[fgd]clid|fbclid|gclsrc|[gw]braid|msclkid|yclid|twclid|ttclid|igshid|mc_[ce]id|mkt_tok|_ga|_gl"
     r"|_hs(?:enc|mi)|__hs\w+|hsCtaTracking|ref_src|ref_url|srsltid|spm|scm|vero_\w+|oly_\w+|s_cid|WT\.mc_id"
     r"|pk_(?:campaign|kwd|source|medium)|ascsubtag|trk|trackingId)(?:=|$)",
     re.I,
 )
-_SCHEME = re.compile(r"([a-z][a-z\d+.-]*):", re.I)
-_ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)")
-_FROM_THE_ROOT = re.compile(r"(?:/[\w%-][\w%.-]*+)*+/?")
+_SCHEME = regex(r"([a-z][a-z\d+.-]*):", re.I)
+_ORIGIN = regex(r"https?://[\w.:-]+(?=[/?#]|$)")
+_FROM_THE_ROOT = regex(r"(?:/[\w%-][\w%.-]*+)*+/?")
 _SCHEMES = frozenset({"http", "https", "ftp", "mailto", "file"})
 _UNSAFE = str.maketrans(
     {" ": "%20", "<": "%3C", ">": "%3E", "`": "%60", "|": "%7C", "\n": "", "\t": "", "\r": ""}

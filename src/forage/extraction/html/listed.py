@@ -5,15 +5,16 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from forage.core.patterns import regex
 from forage.core.text import printable
 from forage.dom import Element
 from forage.extraction.html.blocks import Block
 
-_OPTION_LINE = re.compile(r"^( *)(--?[^\W_]\S*(?:(?:,? |, +)(?:-\S+|[<\[A-Z][^\sa-z]*|<\S+))*)(.*)", re.M)
-_DECLARED = re.compile(r"\s*(?:(?:const|var|type|#define) +)?(\w+(?:, \w+)*)")
-_COMMENT = re.compile(r"\s*(?://|#|/?\*)")
-_TAG = re.compile(r"( *)([A-Za-z_$]\S+) *")
-_SENTENCE = re.compile(r"[A-Z][a-z]*(?: +\S+)?(?: +[a-z]+){2}")
+_OPTION_LINE = regex(r"^( *)(--?[^\W_]\S*(?:(?:,? |, +)(?:-\S+|[<\[A-Z][^\sa-z]*|<\S+))*)(.*)", re.M)
+_DECLARED = regex(r"\s*(?:(?:const|var|type|#define) +)?(\w+(?:, \w+)*)")
+_COMMENT = regex(r"\s*(?://|#|/?\*)")
+_TAG = regex(r"( *)([A-Za-z_$]\S+) *")
+_SENTENCE = regex(r"[A-Z][a-z]*(?: +\S+)?(?: +[a-z]+){2}")
 _HANG = " " * 7
 _FEWEST_OPTIONS = 3
 _LONGEST_ARGUMENTS = 40

@@ -2,6 +2,7 @@
 
 import re
 
+from forage.core.patterns import regex
 from forage.dom import Element, Node, Text
 from forage.extraction.html.hints import GUTTER, class_hints
 from forage.extraction.html.languages import LANGUAGES
@@ -12,11 +13,11 @@ _DISGUISED = (
     " textarea[name=code], .blockcode > div:has(> ol), table.diff td:has(> .hunk)"
 )
 _TYPED = ":is(div, p) > :is(span[style*=monospace], span[style*=courier i], font[face*=courier i])"
-_LOOKS_LIKE_CODE = re.compile(r"^[ \xa0]*\xa0[ \xa0]+\S|[;{}] *$")
-_PRESERVES_SPACE = re.compile(r"white-space:\s*pre(?!-line)")
-_MONOSPACE = re.compile(r"mono|consol|courier|menlo", re.I)
-_NOTEBOOK_PROMPT = re.compile(r"\s*(?:In|Out)?\s*\[[\d\s*]*\]:\s*")
-_SET_APART = re.compile(r"user-select: ?none|select-none|float: ?left")
+_LOOKS_LIKE_CODE = regex(r"^[ \xa0]*\xa0[ \xa0]+\S|[;{}] *$")
+_PRESERVES_SPACE = regex(r"white-space:\s*pre(?!-line)")
+_MONOSPACE = regex(r"mono|consol|courier|menlo", re.I)
+_NOTEBOOK_PROMPT = regex(r"\s*(?:In|Out)?\s*\[[\d\s*]*\]:\s*")
+_SET_APART = regex(r"user-select: ?none|select-none|float: ?left")
 _LONGEST_BAR = 40
 
 

@@ -1,15 +1,15 @@
 """What a page says about itself."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from forage import dom
+from forage.core.patterns import regex
 from forage.core.text import one_line
 
-_DAY = re.compile(r"(\d{4})[-/](\d\d)[-/](\d\d)")
-_LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z\d]{2,8}){0,2}(?![A-Za-z])")
+_DAY = regex(r"(\d{4})[-/](\d\d)[-/](\d\d)")
+_LANGUAGE = regex(r"[A-Za-z]{2,3}(?:[-_][A-Za-z\d]{2,8}){0,2}(?![A-Za-z])")
 _AUTHORS = ("author", "citation_author", "dc.creator", "parsely-author", "article:author")
 _DATES = (
     "article:published_time",

@@ -1,10 +1,9 @@
 """The marker of an item in an ordered list, as the page shows it."""
 
-import re
-
+from forage.core.patterns import regex
 from forage.dom import Element
 
-_STYLE = re.compile(r"(lower|upper)-?(alpha|latin|roman)")
+_STYLE = regex(r"(lower|upper)-?(alpha|latin|roman)")
 _ROMAN = (("c", 100), ("xc", 90), ("l", 50), ("xl", 40), ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))
 
 

@@ -4,9 +4,10 @@ import re
 from contextlib import suppress
 
 from forage import dom
+from forage.core.patterns import regex
 
-_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|div|span)(\s[^<>]*)?/>")
-_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
+_SELF_CLOSED = regex(r"<(script|style|title|textarea|iframe|a|div|span)(\s[^<>]*)?/>")
+_CHARSET = regex(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
 _PRESCAN = 1024  # How far the detector looks for a `<meta charset>`.
 
 

@@ -7,18 +7,19 @@ from contextlib import suppress
 from html import escape
 from typing import Any
 
+from forage.core.patterns import regex
 from forage.dom import Comment, Element, Node
 from forage.extraction.html.flight import flight_html
 from forage.extraction.html.metadata import Metadata, person
 from forage.extraction.html.walk import MARKDOWN_TAG
 
-_PLACEMENT = re.compile(r"""\$R([CSR])\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)["']""")
-_STATE = re.compile(r"\s*(?:window\.|self\.|var |const )[\w.$]+\s*=\s*(?=\{)")
+_PLACEMENT = regex(r"""\$R([CSR])\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)["']""")
+_STATE = regex(r"\s*(?:window\.|self\.|var |const )[\w.$]+\s*=\s*(?=\{)")
 _STATE_ATTRIBUTES = ("data-preloaded", "data-page", "data-props", "data-react-props")
 _STATE_HOLDERS = ", ".join(f"[{name}]" for name in _STATE_ATTRIBUTES)
-_BODY_KEY = re.compile(r"(?:body|content|html|markdown|md|mdx|text|cooked|rendered|readme|raw)$", re.I)
-_NOT_CONTENT = re.compile(r"i18n|locale|translation|messages|cookie|consent|legal|footer|nav|config", re.I)
-_MARKUP = re.compile(r"</(?:p|div|h[1-6]|li|pre|td)>|<br ?/?>")
+_BODY_KEY = regex(r"(?:body|content|html|markdown|md|mdx|text|cooked|rendered|readme|raw)$", re.I)
+_NOT_CONTENT = regex(r"i18n|locale|translation|messages|cookie|consent|legal|footer|nav|config", re.I)
+_MARKUP = regex(r"</(?:p|div|h[1-6]|li|pre|td)>|<br ?/?>")
 _SHORTEST_BODY = 200
 
 

@@ -1,10 +1,10 @@
 """Printing the chosen blocks as Markdown."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 
+from forage.core.patterns import regex
 from forage.core.text import printable
 from forage.dom import Element, Text
 from forage.extraction.html import blocks as b
@@ -21,18 +21,18 @@ from forage.extraction.html.threads import Post
 from forage.extraction.html.walk import walk
 from forage.markdown.fences import fence_for
 
-_PADDING = re.compile(r"\u200b|(?<=\() (?=.)| (?=\))")
+_PADDING = regex(r"\u200b|(?<=\() (?=.)| (?=\))")
 # Looking an enum member up costs as much as a call.
 _TEXT, _TABLE = Kind.TEXT, Kind.TABLE
 _CARD = 4
 _HANGING = {"-": "  ", "[": "    "}
 # Emphasis would garble the asterisks of a declaration that its page sets in bold and italics.
-_CALL = re.compile(
+_CALL = regex(
     r"(?:\w[\w ]*: )?(?:[\w*&:<>\[\]]+ )*[*&]*[\w.:]+"
     r"(?:\(.*\)| \(.*[*,].*\)| \(\w+ \w+\)| \(void\));?"
 )
-_PROTOTYPE = re.compile(r"(?:[\w*]+ )+\**\w+ ?\(.*\);")
-_BADGE = re.compile(r"(?<![a-z])lang(?:uage)?(?![\w-])")
+_PROTOTYPE = regex(r"(?:[\w*]+ )+\**\w+ ?\(.*\);")
+_BADGE = regex(r"(?<![a-z])lang(?:uage)?(?![\w-])")
 _COPY_WORDS = frozenset(
     {"copy", "copy code", "copied", "copied!", "copy to clipboard", "复制", "复制代码", "コピー"}
 )

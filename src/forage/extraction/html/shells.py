@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from forage import dom
 from forage.core.errors import ScriptShell
+from forage.core.patterns import regex
 from forage.extraction.html.blocks import Block, Layout
 
 UNFINISHED = "The page's main part is drawn by its scripts, and is missing here."
@@ -15,9 +16,9 @@ _MOUNTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root, #main-app, app-root,"
     " [data-reactroot], [ng-app], [ng-view], #swagger-ui, redoc, #redoc, flt-glass-pane"
 )
-_LOADING = re.compile(r"(?:loading|please wait|加载中|正在加载|読み込み中|загрузка)\b[^.]{0,30}[.…]*", re.I)
-_UNFILLED = re.compile(r"\{\{[^{}]*\}\}")
-NEEDS_SCRIPTS = re.compile(
+_LOADING = regex(r"(?:loading|please wait|加载中|正在加载|読み込み中|загрузка)\b[^.]{0,30}[.…]*", re.I)
+_UNFILLED = regex(r"\{\{[^{}]*\}\}")
+NEEDS_SCRIPTS = regex(
     r"(?:enable|turn on|requires?).{0,40}javascript"
     r"|javascript.{0,40}(?:required|enable|disabled|not available)",
     re.I,
@@ -29,20 +30,18 @@ _MOST_AROUND_A_GAP = 1000
 _VIEWERS = "#swagger-ui, redoc, #redoc, #redoc-container, rapi-doc, elements-api, openapi-explorer"
 _MAIN = "main, [role=main]"
 _PLACES = "#content, #main, #main-content, #page, #container, #docs, #view, #outlet, #mount"
-_FORWARDING = re.compile(
+_FORWARDING = regex(
     r"\b(?:redirect(?:ing|ed)?|forwarded|(?:has|have) (?:been )?moved|moved (?:to|permanently)|one moment)\b"
     r"|weiterleit|weitergeleitet|redirig|перенаправл|跳转|重定向|リダイレクト",
     re.I,
 )
-_ONLY_FORWARDING = re.compile(r"(?:you are being )?redirect(?:ing|ed)(?: you)?(?: to .{1,200})?\W*", re.I)
-_SEARCH = re.compile(r"search|suche|cherch|busca|búsqueda|поиск|搜索|検索", re.I)
+_ONLY_FORWARDING = regex(r"(?:you are being )?redirect(?:ing|ed)(?: you)?(?: to .{1,200})?\W*", re.I)
+_SEARCH = regex(r"search|suche|cherch|busca|búsqueda|поиск|搜索|検索", re.I)
 _SEARCH_FIELD = (
     "input[type=search], input[name=q], input[name=query], input[name=search], input[id*=search i]"
 )
-_PLAYER = re.compile(r"/embed\b|//player\.|captcha|googletagmanager|/ads?/", re.I)
-_OUT_OF_SIGHT = re.compile(
-    r"display: ?none|visibility: ?hidden|(?<![\w-])(?:width|height): ?[01](?:px)?(?:;|$)"
-)
+_PLAYER = regex(r"/embed\b|//player\.|captcha|googletagmanager|/ads?/", re.I)
+_OUT_OF_SIGHT = regex(r"display: ?none|visibility: ?hidden|(?<![\w-])(?:width|height): ?[01](?:px)?(?:;|$)")
 _ELSEWHERE = "Fetch its address, so that forage can follow it, or save the page that it leads to."
 
 

@@ -3,14 +3,15 @@
 import re
 from contextlib import suppress
 
+from forage.core.patterns import regex
 from forage.dom import Element, Node, Text
 
 _STAND_INS = (
     "[data-cfemail], input[readonly][value], td[data-marker], td svg, td i[class], td span[class*=icon],"
     " td input[type=checkbox]"
 )
-_YES = re.compile(r"(?<![a-z])(?:check|tick|yes)(?:mark)?(?![a-z])", re.I)
-_NO = re.compile(r"(?<![a-z])(?:times|cross|xmark|close|no)(?![a-z])|(?:icon|bi|lucide|octicon)-x\b", re.I)
+_YES = regex(r"(?<![a-z])(?:check|tick|yes)(?:mark)?(?![a-z])", re.I)
+_NO = regex(r"(?<![a-z])(?:times|cross|xmark|close|no)(?![a-z])|(?:icon|bi|lucide|octicon)-x\b", re.I)
 _LONGEST_LABEL = 40
 
 

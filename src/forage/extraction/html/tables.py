@@ -1,9 +1,9 @@
 """Tables: telling data from layout, and printing data as a GFM table."""
 
-import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
+from forage.core.patterns import regex
 from forage.dom import Element, Node
 from forage.extraction.html.code import is_numbering
 from forage.extraction.html.grids import has_listing_of_lines, has_posts
@@ -11,7 +11,7 @@ from forage.extraction.html.hints import GUTTER, class_hints
 
 MOST_COLUMNS = 100
 _NEVER_IN_DATA = "table, h1, form, article, [id^=post_message_], [id^=postmessage_]"
-_VALUE = re.compile(r"^[\W\d]*\d[\W\d]*$|[.:]$|.{60}")
+_VALUE = regex(r"^[\W\d]*\d[\W\d]*$|[.:]$|.{60}")
 _LONGEST_REPEAT = 80
 _LONGEST_CELL = 1500
 

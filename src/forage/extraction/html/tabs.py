@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from forage.core.patterns import regex
 from forage.dom import Element, Node, Text
 from forage.extraction.html.siblings import element_after, elements
 
@@ -12,12 +13,12 @@ PANEL = "data-forage-panel"
 _STRIPS = "[role=tablist], [class*=tab i]"
 # A label that follows its radio button, or an element that carries its own label.
 _SELF_LABELLED = "input[type=radio] + label, [label]:not(option, optgroup, track), [header]"
-_STRIP_NAME = re.compile(
+_STRIP_NAME = regex(
     r"(?:^|[\s_-])(?:tabs|tab(?:s|bed)?[-_]*(?:list|labels|nav|navigation|bar|buttons|headers?|titles|menu|links))"
     r"(?:$|[\s_])",
     re.I,
 )
-_PANEL_NAME = re.compile(r"(?:^|[\s_-])tab(?:s|bed)?[-_]*(?:pane|panel|content|block|item)?(?:$|[\s_])", re.I)
+_PANEL_NAME = regex(r"(?:^|[\s_-])tab(?:s|bed)?[-_]*(?:pane|panel|content|block|item)?(?:$|[\s_])", re.I)
 _TARGETS = ("aria-controls", "data-bs-target", "data-target", "href")
 _TITLES = ("data-title", "data-label", "data-tab-title", "data-tab-name", "data-name", "tab-title")
 _LONGEST_LABEL = 80

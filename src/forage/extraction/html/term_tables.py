@@ -3,15 +3,16 @@
 import re
 from itertools import takewhile
 
+from forage.core.patterns import regex
 from forage.dom import Element, Node, Text
 from forage.extraction.html.siblings import elements
 
 _NAME = r"(?:--?|[$*@.])?[^\W\d][\w.:$/=-]*|\.\.\."
-_NAMES = re.compile(rf"(?:{_NAME})(?:(?:, ?| \| )(?:{_NAME}))*(?: ?[(\[<=].*)?")
-_PLAINLY_CODE = re.compile(r"^--?\w|\w_\w|\w\(")
-_NAMED_AS_TERM = re.compile(r"(?:param|arg|field|member|option|value)\w*?_?name|\bterm\b|hdlist|option", re.I)
-_FACT = re.compile(r"[A-Z][a-z]+: .{1,80}")
-_DIRECTION = re.compile(r"(?:\[(?:in|out|in, ?out)\])?")
+_NAMES = regex(rf"(?:{_NAME})(?:(?:, ?| \| )(?:{_NAME}))*(?: ?[(\[<=].*)?")
+_PLAINLY_CODE = regex(r"^--?\w|\w_\w|\w\(")
+_NAMED_AS_TERM = regex(r"(?:param|arg|field|member|option|value)\w*?_?name|\bterm\b|hdlist|option", re.I)
+_FACT = regex(r"[A-Z][a-z]+: .{1,80}")
+_DIRECTION = regex(r"(?:\[(?:in|out|in, ?out)\])?")
 _CODE = "code, tt, kbd, samp, var, .term"
 _LONGEST_TERM = 200
 

@@ -5,14 +5,15 @@ from collections import Counter
 from copy import copy
 from dataclasses import dataclass
 
+from forage.core.patterns import regex
 from forage.core.text import one_line
 from forage.dom import Node
 from forage.extraction.html import hints
 from forage.extraction.html.blocks import Box, Frame, Layout
 from forage.extraction.html.bylines import FARTHEST, facts, writers_by_box
 
-_BODY_ID = re.compile(r" (?:post_?message|msg|comment_body)_\d+$")
-_REPLIES = re.compile(r"comments|child|replies|nested", re.I)
+_BODY_ID = regex(r" (?:post_?message|msg|comment_body)_\d+$")
+_REPLIES = regex(r"comments|child|replies|nested", re.I)
 # How many blocks of a post's own chrome may stand before its text.
 _LONGEST_BYLINE = 25
 _BRIEF = 4

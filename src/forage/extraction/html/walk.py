@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from forage.core.errors import ForageError
+from forage.core.patterns import regex
 from forage.dom import Element, Node, Text
 from forage.extraction.html import blocks as b
 from forage.extraction.html import (
@@ -67,9 +68,9 @@ _BREAK: Style = (b.BREAK, "")
 _PERMALINKS = frozenset(
     {"#", "¶", "§", "🔗", "\u200b", "↩", "↩\ufe0e", "↩\ufe0f", "^", "↑", "◆", "ⓘ", "\uf0c1"}
 )
-_IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|avif)(?:$|[?#])", re.I)
-_LINE_ID = re.compile(r"__.*|(?:[Ll]C?|cb\d+-|.*line-?)?\d+")
-_NUMBER = re.compile(r"-?\d{1,9}")
+_IMAGE_FILE = regex(r"\.(?:png|jpe?g|gif|webp|svg|avif)(?:$|[?#])", re.I)
+_LINE_ID = regex(r"__.*|(?:[Ll]C?|cb\d+-|.*line-?)?\d+")
+_NUMBER = regex(r"-?\d{1,9}")
 
 
 def walk(root: Element) -> Layout:

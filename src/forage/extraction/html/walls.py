@@ -8,6 +8,7 @@ import re
 
 from forage import dom
 from forage.core.errors import ForageError, NeedsLogin
+from forage.core.patterns import regex
 
 LOGIN, RATE_LIMIT = "a login form", "a rate limit"
 _MOST_TEXT, _PARAGRAPH = 1500, 80
@@ -43,17 +44,15 @@ _SURE = {
     ),
 }
 _SURE_SCRIPTS = {
-    "a Cloudflare challenge": re.compile(r"\b_cf_chl_opt\s*="),
-    "a DataDome challenge": re.compile(r"captcha-delivery\.com"),
-    "an AWS WAF challenge": re.compile(
-        r"\bgokuProps\s*=|AwsWafIntegration\.(?:checkForceRefresh|saveReferrer)"
-    ),
-    "an Akamai challenge": re.compile(r"bm-verify"),
-    "a Vercel checkpoint": re.compile(r"/\.well-known/vercel/security/"),
-    "a Sucuri challenge": re.compile(r"sucuri_cloudproxy_js"),
-    "a Kasada challenge": re.compile(r"window\.KPSDK\s*=\s*\{\};\s*KPSDK\.now"),
-    "a proof-of-work challenge": re.compile(r"\bPOW_CHALLENGE\b"),
-    "Reddit's JavaScript challenge": re.compile(r"\bjs_challenge\b"),
+    "a Cloudflare challenge": regex(r"\b_cf_chl_opt\s*="),
+    "a DataDome challenge": regex(r"captcha-delivery\.com"),
+    "an AWS WAF challenge": regex(r"\bgokuProps\s*=|AwsWafIntegration\.(?:checkForceRefresh|saveReferrer)"),
+    "an Akamai challenge": regex(r"bm-verify"),
+    "a Vercel checkpoint": regex(r"/\.well-known/vercel/security/"),
+    "a Sucuri challenge": regex(r"sucuri_cloudproxy_js"),
+    "a Kasada challenge": regex(r"window\.KPSDK\s*=\s*\{\};\s*KPSDK\.now"),
+    "a proof-of-work challenge": regex(r"\bPOW_CHALLENGE\b"),
+    "Reddit's JavaScript challenge": regex(r"\bjs_challenge\b"),
 }
 _WIDGETS = (
     ".g-recaptcha, .h-captcha, .cf-turnstile, .geetest_holder, .smart-captcha, .frc-captcha, altcha-widget,"
@@ -61,8 +60,8 @@ _WIDGETS = (
 )
 _FIELDS = "textarea:not([name*=captcha]), input[type=password], input[type=email]"
 _LOGIN_FIELDS = "form input[type=password], form input[type=email]"
-_LOGIN_TITLE = re.compile(r"\b(?:sign[ -]?in|log[ -]?in|anmeld|connexion|вход)|登录|ログイン")
-_ABOUT_BOTS = re.compile(r"captcha|bot|human|verif|secur|moment|check|бот|провер|验证|確認", re.I)
+_LOGIN_TITLE = regex(r"\b(?:sign[ -]?in|log[ -]?in|anmeld|connexion|вход)|登录|ログイン")
+_ABOUT_BOTS = regex(r"captcha|bot|human|verif|secur|moment|check|бот|провер|验证|確認", re.I)
 # A whole title, and words that the page must hold beside it.
 _TITLES = {
     "a Cloudflare challenge": (r"just a moment(?:\.\.\.|…)", ""),
@@ -80,7 +79,7 @@ _TITLES = {
     "a bot check": (r".{0,10}(?:安全验证|人机验证)|(?:вы не робот|ой)\W*|one moment, please\W*", ""),
     "Reddit's block page": (r"blocked|reddit.*|", r"blocked by network security|due to a network policy"),
 }
-_ASKS_FOR_A_HUMAN = re.compile(
+_ASKS_FOR_A_HUMAN = regex(
     r"(?:verify(?:ing)?|confirm|prove)(?: that)? you(?: are|.re) (?:a |not a )?(?:human|robot|bot)\b"
     r"|checking (?:your browser|if the site connection is secure)|are you a (?:robot|human)\?"
     r"|request is being verified|checking you are not a bot|完成验证|请完成.{0,6}验证|что вы не робот",

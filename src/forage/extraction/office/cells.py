@@ -7,12 +7,13 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from forage.core import one_line
+from forage.core.patterns import regex
 from forage.extraction.office.package import Package, child, number
 
 _PERCENT_FORMATS = {"9": "0%", "10": "0.00%"}
 # In a number format: text to show, in its three spellings; padding, a plus and colours; then anything else.
-_TOKEN = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|[_*].|\+|\[[A-Za-z]+\d*\]|(.)')
-_OPEN_TAG = re.compile(r"<table:(table|table-row|(?:covered-)?table-cell)(?=[ />])([^>]*)>")
+_TOKEN = regex(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|[_*].|\+|\[[A-Za-z]+\d*\]|(.)')
+_OPEN_TAG = regex(r"<table:(table|table-row|(?:covered-)?table-cell)(?=[ />])([^>]*)>")
 _OPEN_MARKS = r'value-type="(?:percentage|currency)"|<text:a |<office:annotation|<text:p>0\d+<'
 
 

@@ -1,10 +1,9 @@
 """EPUB books: the chapters in their reading order."""
 
-import re
-
 from forage import dom
 from forage.core import Document, ForageError, Part, one_line
 from forage.core.parts import arranged
+from forage.core.patterns import regex
 from forage.extraction import html
 from forage.extraction.body import Body
 from forage.extraction.office.package import Package, beside, child
@@ -13,7 +12,7 @@ from forage.markdown.parsing import parts_of
 _XHTML = "application/xhtml+xml; charset=utf-8"
 # No address leads into a book, so its own links are given this one, and then dropped.
 _INSIDE = "https://epub.invalid/"
-_INNER_LINK = re.compile(r"(!?)\[((?:[^\[\]\\\n]|\\.|\[[^\[\]\n]*\])*)\]\(https://epub\.invalid/[^()\s]*\)")
+_INNER_LINK = regex(r"(!?)\[((?:[^\[\]\\\n]|\\.|\[[^\[\]\n]*\])*)\]\(https://epub\.invalid/[^()\s]*\)")
 
 
 def epub_document(package: Package) -> Document:

@@ -7,15 +7,16 @@ from itertools import groupby
 from typing import NamedTuple
 
 from forage.core import Document
+from forage.core.patterns import regex
 from forage.extraction.html import fragment_markdown
 from forage.markdown.writer import Writer
 
-FIXED_WIDTH = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|monaco|\bcode\b|typewriter")
-CODE_STYLE = re.compile(r"(?i)\b(?:source ?(?:code|text)|code|verbatim|preformatted|listing|macro text)")
-QUOTE_STYLE = re.compile(r"(?i)quot|block text")
+FIXED_WIDTH = regex(r"(?i)mono(?!type)|courier|consol|menlo|monaco|\bcode\b|typewriter")
+CODE_STYLE = regex(r"(?i)\b(?:source ?(?:code|text)|code|verbatim|preformatted|listing|macro text)")
+QUOTE_STYLE = regex(r"(?i)quot|block text")
 
 # The renderer would escape a note's brackets, so they pass through it as these.
-_NOTE = re.compile(r"⦃(\d+)⦄")
+_NOTE = regex(r"⦃(\d+)⦄")
 
 
 class Run(NamedTuple):

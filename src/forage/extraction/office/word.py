@@ -6,6 +6,7 @@ from typing import cast
 from xml.etree.ElementTree import Element
 
 from forage.core import Document
+from forage.core.patterns import regex
 from forage.extraction.body import Body
 from forage.extraction.office.drawings import DRAWINGS, write_drawing
 from forage.extraction.office.flow import Flow, Notes, Run, picture, table
@@ -16,7 +17,7 @@ from forage.extraction.office.word_styles import Numbering, Styles, run_tags
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES = {"footnoteReference": "footnotes", "endnoteReference": "endnotes", "commentReference": "comments"}
-_LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
+_LINK_FIELD = regex(r'\s*HYPERLINK\s+"([^"]+)"')
 # Tracked deletions, and the copy of a drawing that is kept for old editors.
 _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "sectPr"}
 

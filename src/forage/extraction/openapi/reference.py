@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from forage.core import Document, one_line
+from forage.core.patterns import regex
 from forage.core.text import counted
 from forage.extraction.openapi.operations import METHODS, Operation, scheme_summary, security_schemes, servers
 from forage.extraction.openapi.schemas import Schemas, described
@@ -14,7 +15,7 @@ from forage.markdown.posts import nested
 from forage.markdown.spans import facts
 from forage.markdown.writer import Writer
 
-_HAS_PARTS = re.compile(r"```|~~~|^ {0,3}#|\|\s*:?--", re.M)
+_HAS_PARTS = regex(r"```|~~~|^ {0,3}#|\|\s*:?--", re.M)
 
 
 class _Route(NamedTuple):

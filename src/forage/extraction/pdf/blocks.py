@@ -7,14 +7,15 @@ from itertools import pairwise
 from textwrap import indent
 from typing import Literal
 
+from forage.core.patterns import regex
 from forage.extraction.pdf.lines import Joiner, Line, Type, median
 from forage.extraction.pdf.tables import aligned_table, is_caption
 
-BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►▶\uf000-\uf8ff]\s*|- (?=\S)")
-_NUMBERED = re.compile(r"(?:\d{1,3}[.)]|\(\w{1,3}\)|[a-z]\)|\[\d{1,3}\]|\*+) ")
-_SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})+\.? +[^\W\d]")
-_FINISHED = re.compile(r"[.!?:。！？：][\"')\]]*$")
-_LEADER = re.compile(r"(?: ?\.){5,} ?")
+BULLET = regex(r"[•◦▪▫■□●○‣⁃∙·➢➤►▶\uf000-\uf8ff]\s*|- (?=\S)")
+_NUMBERED = regex(r"(?:\d{1,3}[.)]|\(\w{1,3}\)|[a-z]\)|\[\d{1,3}\]|\*+) ")
+_SECTION_NUMBER = regex(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})+\.? +[^\W\d]")
+_FINISHED = regex(r"[.!?:。！？：][\"')\]]*$")
+_LEADER = regex(r"(?: ?\.){5,} ?")
 _COMMENT = ("#", "//", "/*", "*", "--", "%", ";", "...", "{", "}")
 _HEADING_CHARS = 200
 _DEEPEST_INDENT = 32

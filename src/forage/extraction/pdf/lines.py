@@ -6,13 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
+from forage.core.patterns import regex
+
 # Scripts written without spaces between words.
 UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 # A gap of this many ems parts two cells; justified prose rarely stretches a space so far.
 _CELL_GAP = 1.1
 _WORD_GAP = 0.12
-_CUT_ADDRESS = re.compile(r"(?:://|www\b)\S*$")
-_REST_OF_ADDRESS = re.compile(r"[a-z0-9][\w-]*(?:/|\.\w)|(?:com|org|net|html?|pdf)\b")
+_CUT_ADDRESS = regex(r"(?:://|www\b)\S*$")
+_REST_OF_ADDRESS = regex(r"[a-z0-9][\w-]*(?:/|\.\w)|(?:com|org|net|html?|pdf)\b")
 _BY_LEFT = attrgetter("left")
 _BY_LEVEL = attrgetter("top")
 

@@ -14,6 +14,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from forage.core.patterns import regex
 from forage.core.text import printable
 from forage.extraction.pdf.blocks import Block, Column, continue_code, is_finished
 from forage.extraction.pdf.columns import regions
@@ -26,20 +27,20 @@ if TYPE_CHECKING:
 
     from forage.extraction.pdf.spaces import WordParser
 
-_BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|[.-]BI?$|-Bd|CMBX|CMB\d|SFBX|CMSSBX", re.IGNORECASE)
-_MONO = re.compile(
+_BOLD = regex(r"bold|black|heavy|demi|medi(?!um)|[.-]BI?$|-Bd|CMBX|CMB\d|SFBX|CMSSBX", re.IGNORECASE)
+_MONO = regex(
     r"mono(?!type)|courier|consol|menlo|monaco|typewriter|NimbusMon|(?<!uni)code|(?:CM|SF|tx|t1x)(?:S?L|I)?TT",
     re.IGNORECASE,
 )
 # Chinese or Japanese outside a comment or string is prose, however wide its letters are.
 _WIDE_PROSE = f"[^#/%;\"']*[{UNSPACED}]"
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_SYMBOL_BULLET = re.compile(r"^[\x80-\x9f] ")
-_LINE_NUMBER = re.compile(r"\d{1,4} [ -~]+$")
+_RIGHT_TO_LEFT = regex("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_SYMBOL_BULLET = regex(r"^[\x80-\x9f] ")
+_LINE_NUMBER = regex(r"\d{1,4} [ -~]+$")
 _SPREAD_OUT = f"(?:[{UNSPACED}] ){{2,}}[{UNSPACED}]"
-_PAGE_NUMBER = re.compile(r"(?:page )?[- ]*#[- ]*(?:(?:of|/) ?#)?|[ivx]{1,5}", re.IGNORECASE)
-_LOOKS_LIKE_MARKUP = re.compile(r"#{1,6}(?: |$)|```|~~~|<!--|>")
-_DIGITS = re.compile(r"\d-?\d")
+_PAGE_NUMBER = regex(r"(?:page )?[- ]*#[- ]*(?:(?:of|/) ?#)?|[ivx]{1,5}", re.IGNORECASE)
+_LOOKS_LIKE_MARKUP = regex(r"#{1,6}(?: |$)|```|~~~|<!--|>")
+_DIGITS = regex(r"\d-?\d")
 _MAX_LINKS = 100
 # Past this a page is a map or a chart, and laying it out would take long.
 _MAX_PIECES = 20_000

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from typing import TYPE_CHECKING
 
+from forage.core.patterns import regex
 from forage.core.text import printable
 from forage.extraction.pdf.columns import find_columns, prose_share
 from forage.extraction.pdf.lines import Joiner, Line, Piece, lines_of, median, rows
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 Grid = list[list[str]]
 
-_CAPTION = re.compile(r"(?:Table|Tab\.|Fig(?:ure|\.)?|Listing)\s*[A-Z]?[\dIVX]", re.IGNORECASE)
+_CAPTION = regex(r"(?:Table|Tab\.|Fig(?:ure|\.)?|Listing)\s*[A-Z]?[\dIVX]", re.IGNORECASE)
 
 
 def is_caption(text: str) -> bool:

@@ -9,6 +9,7 @@ import tree_sitter
 from tree_sitter import Node
 
 from forage.core import Part, one_line
+from forage.core.patterns import regex
 from forage.extraction.source.languages import FUNCTION, Language
 from forage.extraction.source.macros import without_annotations
 
@@ -21,7 +22,7 @@ _WRAPPERS = {
 _PREAMBLE = {"comment", "line_comment", "block_comment", "attribute_item", "decorator"}
 _FUNCTION_VALUES = {"arrow_function", "function_expression", "generator_function"}
 _EXPRESSIONS = {"arrow_function", "function_expression", "class"}
-_TESTS = re.compile(r"(?:describe|context|suite|it|test)(?:\.\w+)*")
+_TESTS = regex(r"(?:describe|context|suite|it|test)(?:\.\w+)*")
 _NEED_A_BODY = ("_specifier", "mod_item")
 _MAX_DEPTH = 8
 

@@ -10,6 +10,8 @@ from rich.status import Status
 from rich.table import Table
 from rich.text import Text
 
+from forage.core.patterns import regex
+
 # Past this, styling costs seconds, for text that scrolls by unread.
 _MAX_PAINTED = 300_000
 _BAR_WIDTH = 30
@@ -26,7 +28,7 @@ _STYLES = {
     "settings": ((r"(?m)^[\w.-]+(?= = )", "bold"), (r"(?m)^# .*|  # [^#\n]*$", "dim")),
     "diff": ((r"(?m)^\+.*", "green"), (r"(?m)^-.*", "red"), (r"(?m)^@@.*", "cyan")),
 }
-_CODE_BLOCK = re.compile(r"(?ms)^(?P<fence>`{3,})(?P<language>[\w+#-]*)\n(?P<code>.*?\n)(?P=fence)$")
+_CODE_BLOCK = regex(r"(?ms)^(?P<fence>`{3,})(?P<language>[\w+#-]*)\n(?P<code>.*?\n)(?P=fence)$")
 
 
 def paint(text: str, look: str) -> None:

@@ -7,7 +7,9 @@ among them: it gives the model the text, and its scripts the structure.
 
 import re
 
-_MODEL_HOSTS = re.compile(
+from forage.core.patterns import regex
+
+_MODEL_HOSTS = regex(
     r"claude-code|claude-ai|local-agent-mode-.*|codex-mcp-client|visual studio code.*|copilot-cli"
     r"|github-copilot-developer|cursor-vscode|gemini-cli-mcp-client|opencode",
     re.IGNORECASE,

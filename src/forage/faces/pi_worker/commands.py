@@ -13,6 +13,7 @@ from forage.config.salvage import mistakes_in
 from forage.config.schema import spelled, suggestion
 from forage.config.writing import switch
 from forage.core import ForageError, one_line, printable
+from forage.core.patterns import regex
 from forage.core.text import counted
 from forage.diagnosis.doctor import PROBE
 from forage.diagnosis.status import backend_states, status
@@ -206,5 +207,5 @@ _COMMANDS: dict[str, Callable[[Typed], Awaitable[str]]] = {
     "import": _import,
 }
 _WITH_ARGUMENTS = ("model", "test", "import", "set", "unset", "sites")
-_KEY_AND_VALUE = re.compile(r"([^\s=]*)\s*=?\s*(.*)", re.S)
+_KEY_AND_VALUE = regex(r"([^\s=]*)\s*=?\s*(.*)", re.S)
 _PREDECESSORS_WORDS = {"--show": "status", "config": "status", "doctor": "status"}

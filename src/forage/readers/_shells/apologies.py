@@ -3,18 +3,19 @@
 import re
 
 from forage.core import ForageError
+from forage.core.patterns import regex
 
 SHORT = 400
-_NO_SUCH_PAGE = re.compile(
+_NO_SUCH_PAGE = regex(
     r"(?i)\W*(?:oops\W*)?(?:404\W*(?:not found\W*)?$"
     r"|(?:404\W*)?(?:page not found|this page could not be found))"
 )
-_BREAKDOWN = re.compile(
+_BREAKDOWN = regex(
     r"(?i)\W*(?:oops\W*)?(?:(?:unexpected )?application error|something(?: has|.s)? (?:went|gone) wrong"
     r"|an (?:unexpected )?error (?:has )?occurred|this page (?:has )?crashed"
     r"|(?:site )?(?:down for|under) maintenance)"
 )
-_TROUBLE = re.compile(r"\b(?:error|failed|could ?n.?t|could not|unable|went wrong|try again)\b", re.I)
+_TROUBLE = regex(r"\b(?:error|failed|could ?n.?t|could not|unable|went wrong|try again)\b", re.I)
 
 
 def apology(markdown: str, *, has_failed_requests: bool = False) -> ForageError | None:

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 
 from forage.core import Context, ForageError, Reading, Reply, Target
+from forage.core.patterns import regex
 from forage.extraction.html import decode_text
 from forage.extraction.plain import plain_document
 from forage.readers._download import get, read_as_sent
@@ -31,7 +32,7 @@ _DEFAULTS: dict[str, Any] = {
     "coverpage": False,
     "fallbackLanguages": [],
 }
-_ABSOLUTE = re.compile(r":|//")
+_ABSOLUTE = regex(r":|//")
 _MOST_ALIASES, _MOST_INCLUDES, _LONGEST_ROUTE = 200, 50, 300
 
 

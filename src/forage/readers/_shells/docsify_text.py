@@ -9,12 +9,13 @@ from typing import Any
 
 import pyromark
 
+from forage.core.patterns import regex
 from forage.markdown.fences import fenced, language
 from forage.markdown.spans import plain_title
 
-_OPTION = re.compile(r"(?:^|\s):([\w-]+)=?([\w%-]*)")
-_HEADING_MARKS = re.compile(r" *(?:<!-- *)?\{docsify-ignore(?:-all)?\}(?: *-->)?| +:id=([\w%-]+)")
-_PUNCTUATION = re.compile(r"""[\u2000-\u206f\u2e00-\u2e7f\\'!"#$%&()*+,./:;<=>?@\[\]^`{|}~]""")
+_OPTION = regex(r"(?:^|\s):([\w-]+)=?([\w%-]*)")
+_HEADING_MARKS = regex(r" *(?:<!-- *)?\{docsify-ignore(?:-all)?\}(?: *-->)?| +:id=([\w%-]+)")
+_PUNCTUATION = regex(r"""[\u2000-\u206f\u2e00-\u2e7f\\'!"#$%&()*+,./:;<=>?@\[\]^`{|}~]""")
 _UNSAFE = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "<": "%3C", ">": "%3E", "\n": "", "|": "%7C"})
 _MEDIA = ("iframe", "video", "audio")
 

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from forage.core.patterns import regex
+
 
 class _Unknown:
     def __repr__(self) -> str:
@@ -13,14 +15,14 @@ class _Unknown:
 
 UNKNOWN: Any = _Unknown()
 
-_SKIPPED = re.compile(r"(?:\s++|//[^\n]*+|/\*.*?\*/)*+", re.S)
-_TOKEN = re.compile(
+_SKIPPED = regex(r"(?:\s++|//[^\n]*+|/\*.*?\*/)*+", re.S)
+_TOKEN = regex(
     r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
     r"|-?\d[\d.]*+(?:[eE][-+]?\d+)?|[\w$]++(?:\.[\w$]++)*+|\.\.\.|.",
     re.S,
 )
-_PATTERN = re.compile(r"/(?:[^/\\\[\n]++|\\.|\[(?:[^\]\\\n]++|\\.)*+\])++/")
-_ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.S)
+_PATTERN = regex(r"/(?:[^/\\\[\n]++|\\.|\[(?:[^\]\\\n]++|\\.)*+\])++/")
+_ESCAPE = regex(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.S)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "\n": ""}
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
 _OPENERS, _ENDERS = ("{", "[", "("), (",", ";", "}", "]", ")", "")

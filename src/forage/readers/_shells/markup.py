@@ -7,15 +7,14 @@ from functools import cached_property
 from urllib.parse import urlsplit
 
 from forage.core import Context, ForageError, Reply
+from forage.core.patterns import regex
 from forage.dom import Element
 from forage.extraction.html import decode_text
 from forage.extraction.html.parsing import parse
 from forage.readers._shells.literals import Script
 from forage.system.urls import Url, parse_url
 
-_LIBRARY = re.compile(
-    r"[.-](?:min|bundle|standalone|preset)\b|/(?:docsify|redoc|swagger-ui|rapidoc|prism)\.js"
-)
+_LIBRARY = regex(r"[.-](?:min|bundle|standalone|preset)\b|/(?:docsify|redoc|swagger-ui|rapidoc|prism)\.js")
 _MOST_SCRIPTS = 4
 # A larger script is an app's bundle, in which the library's own examples would be found too.
 _LARGEST_SET_UP = 200_000

@@ -3,15 +3,16 @@
 import re
 from urllib.parse import unquote, urlsplit
 
+from forage.core.patterns import regex
 from forage.dom import Element
 from forage.extraction.html.shells import NAVIGATION, content_frames, refresh_of
 from forage.readers._shells.markup import Markup
 from forage.system.urls import Url
 
-_CONTENT_FRAME = re.compile(r"class|main|content|body|base|right|text|topic|detail|doc", re.I)
-_MENU_FRAME = re.compile(r"nav|menu|toc|tree|left|top|head|foot|banner|index|package|list|contents", re.I)
+_CONTENT_FRAME = regex(r"class|main|content|body|base|right|text|topic|detail|doc", re.I)
+_MENU_FRAME = regex(r"nav|menu|toc|tree|left|top|head|foot|banner|index|package|list|contents", re.I)
 # How Javadoc's frameset is told which page to open: `index.html?java/util/List.html`.
-_PAGE_IN_QUERY = re.compile(r"[\w$][\w$./-]*\.html?")
+_PAGE_IN_QUERY = regex(r"[\w$][\w$./-]*\.html?")
 
 
 def forward(page: Markup) -> Url | None:

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from forage.core import Context, ForageError, Reply
+from forage.core.patterns import regex
 from forage.readers._shells.literals import UNKNOWN, Script, is_known
 from forage.readers._shells.markup import Markup
 
@@ -21,12 +22,10 @@ _CALL = (
     r"\b(?:SwaggerU[Ii](?:Bundle)?|Redoc\.init)\s*\("
     r"|\bcreateApiReference\s*\(\s*[^,(){}]+(?:\([^()]*\))?\s*,"
 )
-_DRAWN = re.compile(
-    rb"""class="[^"]*\b(?:swagger-ui|redoc-wrap|scalar-app|sl-elements)|<(?:redoc|rapi-doc)\b"""
-)
+_DRAWN = regex(rb"""class="[^"]*\b(?:swagger-ui|redoc-wrap|scalar-app|sl-elements)|<(?:redoc|rapi-doc)\b""")
 _ROOTS = ".swagger-ui, .redoc-wrap, .scalar-app, .sl-elements, redoc, rapi-doc"
 _FEW_WORDS = 60
-_DESCRIPTION = re.compile(rb"""(?:^|[{,])\s*["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]\.""", re.M)
+_DESCRIPTION = regex(rb"""(?:^|[{,])\s*["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]\.""", re.M)
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import quote, unquote, urlsplit
 
+from forage.core.patterns import regex
+
 Kind = Literal[
     "tree", "file", "issue", "pull", "diff", "commit", "compare", "releases", "release", "tags", "gist"
 ]
 
-_OWNER = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,38}")
-_REPOSITORY = re.compile(r"(?!\.+$)[A-Za-z0-9_.][A-Za-z0-9_.-]{0,99}")
+_OWNER = regex(r"[A-Za-z0-9][A-Za-z0-9_-]{0,38}")
+_REPOSITORY = regex(r"(?!\.+$)[A-Za-z0-9_.][A-Za-z0-9_.-]{0,99}")
 _NOT_OWNERS = frozenset(
     {
         "about", "account", "advisories", "apps", "codespaces", "collections", "contact", "copilot",
@@ -36,8 +38,8 @@ _ROUTES: tuple[tuple[Kind, str], ...] = (
     ("release", "releases/(latest|tag/.+)"),
     ("tags", "tags()"),
 )
-_GIST = re.compile(r"(?:[A-Za-z0-9_-]+/)?((?:[0-9a-f]{20,32}|[0-9]{1,10})(?:/[0-9a-f]{40})?)")
-_LINES = re.compile(r"L([0-9]{1,9})(?:C[0-9]+)?(?:-L?([0-9]{1,9})(?:C[0-9]+)?)?")
+_GIST = regex(r"(?:[A-Za-z0-9_-]+/)?((?:[0-9a-f]{20,32}|[0-9]{1,10})(?:/[0-9a-f]{40})?)")
+_LINES = regex(r"L([0-9]{1,9})(?:C[0-9]+)?(?:-L?([0-9]{1,9})(?:C[0-9]+)?)?")
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 import re
 
 from forage.core import ForageError
+from forage.core.patterns import regex
 from forage.extraction.html import decode_text
 
-MARKDOWN = re.compile(r"\.(?:md|markdown|mdx)$", re.I)
+MARKDOWN = regex(r"\.(?:md|markdown|mdx)$", re.I)
 
 
 def decode(data: bytes) -> str:

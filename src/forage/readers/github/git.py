@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from forage.core import Completed, ForageError, one_line
+from forage.core.patterns import regex
 from forage.core.programs import GIT
 from forage.readers.github.address import Address
 from forage.readers.github.api import Api, not_found
@@ -26,7 +27,7 @@ _CONFIG = (
     "maintenance.auto=false",
 )
 _CHECK_GIT = "Check the free space in the store, and that git is up to date."
-_WANTS_LOGIN = re.compile(r"could not read Username|Authentication failed|not found|returned error: 40[134]")
+_WANTS_LOGIN = regex(r"could not read Username|Authentication failed|not found|returned error: 40[134]")
 
 
 class Moved(Exception):

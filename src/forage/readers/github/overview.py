@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from forage.core import Document
+from forage.core.patterns import regex
 from forage.markdown.fences import fenced, language
 from forage.markdown.posts import nested
 from forage.markdown.spans import code_line, facts
@@ -15,7 +16,7 @@ from forage.readers.github.contents import MARKDOWN, decode
 from forage.readers.github.refs import Place
 
 MAX_README = 1 << 20
-_README = re.compile(r"readme(\.(?:md|markdown|mdx|rst|adoc|org|txt|rdoc|pod|textile))?", re.I)
+_README = regex(r"readme(\.(?:md|markdown|mdx|rst|adoc|org|txt|rdoc|pod|textile))?", re.I)
 
 
 def readme_in(folder: str, paths: Iterable[str]) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from forage.core import ForageError, one_line
+from forage.core.patterns import regex
 from forage.readers.github.address import Address
 from forage.readers.github.api import Api
 from forage.readers.github.git import Git
 
-_COMMIT = re.compile(r"[0-9a-fA-F]{4,40}")
-_FULL_COMMIT = re.compile(r"[0-9a-f]{40}")
+_COMMIT = regex(r"[0-9a-fA-F]{4,40}")
+_FULL_COMMIT = regex(r"[0-9a-f]{40}")
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from forage.core import one_line
+from forage.core.patterns import regex
 from forage.core.text import counted
 
 _MAX_LINES = 80
 _MAX_TOP_LINES = 200
 # Folders that say little about a project are opened only if room is left.
-_DULL = re.compile(
+_DULL = regex(
     r"\..*|_*(?:tests?|specs?|fixtures|testdata|snapshots)_*|node_modules|vendor|third[_-]?party|dist|build"
     r"|assets|static|images?|img|locales?|i18n",
     re.I,

@@ -4,19 +4,20 @@ import html
 import re
 
 from forage.core import Document, ForageError, Kind, one_line
+from forage.core.patterns import regex
 
 _LEAST_TEXT = 100
 # No wall or error page says more than this; an article about one does.
 _MOST_WALL_TEXT = 1500
 _MOST_SHELL_TEXT = 400
 
-_LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
-_SHELL = re.compile(
+_LINK_TARGET = regex(r"\]\([^)\s]*\)")
+_SHELL = regex(
     r"^\W*loading\s*(?:\.\.\.|…)|(?:enable|turn on) (?:javascript|js)\b|javascript (?:is|must be) "
     r"(?:required|disabled|enabled|not available)|requires javascript",
     re.I,
 )
-_ERROR_TITLE = re.compile(
+_ERROR_TITLE = regex(
     r"(?:error:? ?)?(?:[45]\d\d\W*)?(?:error|forbidden|unauthorized|access denied|(?:page )?not found"
     r"|too many requests|bad gateway|service (?:temporarily )?unavailable|internal server error"
     r"|(?:sign|log) ?in)(?: ?[|·–—-] .*|\W*)",

@@ -4,8 +4,10 @@ import re
 from itertools import pairwise
 from urllib.parse import unquote
 
-_PARAMETER = re.compile(r"[?&;#]([^=?&;#/]+)=([^?&;#]+)")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+from forage.core.patterns import regex
+
+_PARAMETER = regex(r"[?&;#]([^=?&;#/]+)=([^?&;#]+)")
+_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SECRET_WORDS = frozenset(
     {
         "auth", "authorization", "bearer", "cookie", "hash", "invitation", "invite", "key", "login", "mac",
@@ -13,26 +15,26 @@ _SECRET_WORDS = frozenset(
         "ticket", "tok",
     }
 )  # fmt: skip
-_SECRET_NAME = re.compile(
+_SECRET_NAME = regex(
     r"token|secret|signature|credential|passw|passcode|passphrase|sess(?:ion|id)|hmac|jwt|saml|hdnt"
     r"|(?:api|app|access|auth|license|private|resource|rl|share|sub)key|^x-(?:amz|goog|oss)-|^code$|^policy$"
     r"|(?:access|auth|confirm|confirmation|reset|verification|verify|oob)[-_]?code",
     re.I,
 )
 # Click identifiers look random and open nothing.
-_TRACKING = re.compile(r"utm_\w+|\w{1,6}clid|[gw]braid|srsltid|_ga|_gl", re.I)
-_USERINFO = re.compile(r"://[^/?#&]*@")
-_KNOWN_TOKEN = re.compile(
+_TRACKING = regex(r"utm_\w+|\w{1,6}clid|[gw]braid|srsltid|_ga|_gl", re.I)
+_USERINFO = regex(r"://[^/?#&]*@")
+_KNOWN_TOKEN = regex(
     r"(?<![A-Za-z0-9])(?:eyJ[\w-]{8,}\.[\w-]{8,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}"
     r"|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|bot\d{6,}:[\w-]{30,})"
 )
-_ONE_TIME_PATH = re.compile(
+_ONE_TIME_PATH = regex(
     r"/(?:[\w-]*(?:token|secret|reset|invit|verif|confirm|unsubscribe|magic|activat|webhook)[\w-]*|share|auth)"
     r"/(?:[^/?#]+/){0,2}(?=[\w=-]*\d)(?:[A-Za-z0-9_=]{12,}|[0-9a-f-]{36})",
     re.I,
 )
-_RUN = re.compile(r"[A-Za-z0-9_-]{20,}")
-_LONG_HEX = re.compile(r"[0-9a-f]{32,}", re.I)
+_RUN = regex(r"[A-Za-z0-9_-]{20,}")
+_LONG_HEX = regex(r"[0-9a-f]{32,}", re.I)
 
 
 def carries_credential(url: str) -> bool:

@@ -1,13 +1,12 @@
 """Exa's keyless MCP server. It draws on the same allowance as `exa-free` searches."""
 
-import re
-
 from forage.core import Context, Document, ForageError, Reading, RemoteReader, Reply, Target, one_line
+from forage.core.patterns import regex
 from forage.vendors import exa, mcp
 
 # The tool's own default is 3,000.
 _MAX_CHARACTERS = 500_000
-_HEAD = re.compile(
+_HEAD = regex(
     r"# (?P<title>.*)\nURL: (?P<url>\S+)\n(?:Published: (?P<date>.*)\n)?(?:Author: (?P<author>.*)\n)?"
 )
 

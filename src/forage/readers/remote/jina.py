@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 from forage.core import Context, Document, ForageError, Reading, RemoteReader, Reply, Target, remedies
+from forage.core.patterns import regex
 from forage.readers.remote._checks import field, site_error
 from forage.vendors.jina import KEY
 
@@ -12,7 +13,7 @@ _KEY_HINT = f"A key lifts this: {remedies.command('set', 'backends.jina.api_key'
 _WINDOW = 60.0
 _REQUESTS_WITHOUT_KEY = 20
 _REQUESTS_WITH_KEY = 500
-_ASKS_FOR_PROOF = re.compile(
+_ASKS_FOR_PROOF = regex(
     r"captcha|\b(?:ro)?bots?\b|robô|roboter|\bhuma(?:n|in|no)\b|\bmensch\b|\bv[eé]rifi|security check"
     r"|unusual (?:traffic|activity)|press (?:and|&) hold|验证|驗證|ロボット|認証|로봇|보안 ?문자|робот|капч",
     re.I,

@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 from forage.core import Context, Reader, Reading, Setting, Target
+from forage.core.patterns import regex
 from forage.core.programs import FFMPEG, FFPROBE
 from forage.readers.video.addresses import video_id
 from forage.readers.video.containers import is_playlist, sniff
@@ -13,7 +14,7 @@ SECTION = "readers.video"
 MAX_MB = Setting("max_mb", 200, help="The largest video to download or upload, in MB.", limits=(1, 20_000))
 MODEL = Setting("model", DEFAULT_MODEL, help="The Gemini model that watches videos.")
 
-_SUFFIX = re.compile(r"\.(?:mp4|m4v|mov|webm|mkv|avi|flv|wmv|mpe?g|ogv|3gp)$", re.I)
+_SUFFIX = regex(r"\.(?:mp4|m4v|mov|webm|mkv|avi|flv|wmv|mpe?g|ogv|3gp)$", re.I)
 
 
 def accepts(target: Target) -> bool:

@@ -3,7 +3,9 @@
 import re
 from urllib.parse import parse_qs, urlsplit
 
-_HOST = re.compile(r"(?:(?:www|m|music)\.)?youtube(?:-nocookie)?\.com")
+from forage.core.patterns import regex
+
+_HOST = regex(r"(?:(?:www|m|music)\.)?youtube(?:-nocookie)?\.com")
 _ID = r"(?!videoseries|live_stream)([A-Za-z0-9_-]{11})"
 
 

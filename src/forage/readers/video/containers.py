@@ -6,6 +6,8 @@ ffmpeg would guess, and among its guesses are playlists that make it open other 
 import re
 from dataclasses import dataclass
 
+from forage.core.patterns import regex
+
 
 @dataclass(frozen=True)
 class Container:
@@ -29,7 +31,7 @@ _CONTAINERS = (
     Container(rb"(?=.{0,376}\0)(?:\x47.{187}){3}\x47|(?=.{0,376}\0)(?:....\x47.{187}){4}", "mpegts"),
     Container(rb"OggS\0", "ogg"),
 )
-_PLAYLIST = re.compile(
+_PLAYLIST = regex(
     rb"(?:\xef\xbb\xbf)?\s*(?:#EXTM3U|ffconcat|file\s+['/.]|\[playlist\]|v=0\s|(?:<\?xml.*?)?<(?:MPD|asx|smil)\b)",
     re.DOTALL | re.IGNORECASE,
 )

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from forage.config.sections import ENABLED
 from forage.core import Context, ForageError, Reply, one_line, printable
 from forage.core.http import RequestOptions
+from forage.core.patterns import regex
 from forage.extraction.captions import clock
 from forage.readers import video
 from forage.readers.video.ffmpeg import Clip, budget
@@ -26,7 +27,7 @@ _LOW_RESOLUTION_AFTER = 45 * 60
 # Kept from the deadline, to delete the upload and take frames instead.
 _RESERVE_SECONDS = 20.0
 _DELETE_SECONDS = 10.0
-_FILE_NAME = re.compile(r"files/[\w-]+")
+_FILE_NAME = regex(r"files/[\w-]+")
 
 Window = tuple[float, float] | None
 

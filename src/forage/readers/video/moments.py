@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from forage.core import ForageError, Target, one_line
+from forage.core.patterns import regex
 from forage.extraction.captions import clock
 
 MAX_FRAMES = 12
@@ -14,8 +15,8 @@ STEP_SECONDS = 5
 AROUND_SECONDS = 30
 
 _NUMBER = r"[0-9]{1,6}(?:\.[0-9]{1,6})?"
-_CLOCK = re.compile(r"(?:([0-9]{1,3}):(?=[0-5]?[0-9]:))?([0-9]{1,4}):([0-5][0-9](?:\.[0-9]{1,6})?)")
-_UNITS = re.compile(rf"(?=.)(?:({_NUMBER})h)?(?:({_NUMBER})m(?:in)?)?(?:({_NUMBER})(?:s|sec)?)?")
+_CLOCK = regex(r"(?:([0-9]{1,3}):(?=[0-5]?[0-9]:))?([0-9]{1,4}):([0-5][0-9](?:\.[0-9]{1,6})?)")
+_UNITS = regex(rf"(?=.)(?:({_NUMBER})h)?(?:({_NUMBER})m(?:in)?)?(?:({_NUMBER})(?:s|sec)?)?")
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from forage.core import Completed, Context, ForageError, Kind, Reply, one_line
 from forage.core.http import TEXT_LIMIT
+from forage.core.patterns import regex
 from forage.core.programs import YT_DLP
 from forage.extraction.captions import Cue, json3_cues, vtt_cues
 from forage.readers import youtube
@@ -35,7 +36,7 @@ _FAULTS: tuple[tuple[str, Kind, str], ...] = (
     (r"HTTP Error 5\d\d", "transient", "Try again."),
     (r"PO token was not provided|HTTP Error 403", "blocked", f"{_UPDATE} {_COOKIES}"),
 )
-_REPORT = re.compile(r"ERROR|WARNING|yt-dlp\S*: error|\[download\] Got error")
+_REPORT = regex(r"ERROR|WARNING|yt-dlp\S*: error|\[download\] Got error")
 # Kept from the deadline, to return the title and chapters.
 _RESERVE_SECONDS = 5.0
 

@@ -6,9 +6,10 @@ from html import unescape
 from typing import Any
 from urllib.parse import urljoin
 
+from forage.core.patterns import regex
 from forage.sitesearch.indexes import Front
 
-_TAG = re.compile(r"<[^<>]*>")
+_TAG = regex(r"<[^<>]*>")
 
 
 def literal(data: bytes, opening: str = "{") -> Any:

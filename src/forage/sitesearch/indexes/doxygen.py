@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from html import unescape
 from urllib.parse import urljoin
 
+from forage.core.patterns import regex
 from forage.sitesearch.indexes import Front, Further, Index, Lead
 from forage.sitesearch.indexes._scripts import beside
 
 _TEXT = r"'((?:[^'\\\n]|\\.)*)'"
-_ENTRY = re.compile(rf"^\s*\[{_TEXT},\[{_TEXT},(.*)", re.M)
-_PLACE = re.compile(rf"\[{_TEXT},\d,{_TEXT}\]")
+_ENTRY = regex(rf"^\s*\[{_TEXT},\[{_TEXT},(.*)", re.M)
+_PLACE = regex(rf"\[{_TEXT},\d,{_TEXT}\]")
 
 
 def locate(front: Front) -> list[str]:

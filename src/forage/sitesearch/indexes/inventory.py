@@ -1,14 +1,14 @@
 """`objects.inv`, from Sphinx or mkdocstrings: the page and anchor of every documented name."""
 
-import re
 import zlib
 from collections.abc import Iterator
 from urllib.parse import urljoin
 
+from forage.core.patterns import regex
 from forage.sitesearch.indexes import Front, Index, Lead, mkdocs, sphinx
 from forage.sitesearch.indexes._scripts import beside
 
-_ROW = re.compile(r"(.+?) (\w+:\S+) -?\d+ (\S*) (.*)")
+_ROW = regex(r"(.+?) (\w+:\S+) -?\d+ (\S*) (.*)")
 _LARGEST = 50 << 20
 
 

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urljoin
 
+from forage.core.patterns import regex
 from forage.sitesearch.indexes import Front, Further, Index, Lead
 from forage.sitesearch.links import markdown_links
 
-_SOURCE = re.compile(
-    r"""(?im)^(?:# .*\n+)?(?:source|url|source_url): *["'<]?((?:https?:/)?/[^\s"'>]*)["'>]?$"""
-)
-_HEADING = re.compile(r"(?m)^(?=#{1,4} )")
+_SOURCE = regex(r"""(?im)^(?:# .*\n+)?(?:source|url|source_url): *["'<]?((?:https?:/)?/[^\s"'>]*)["'>]?$""")
+_HEADING = regex(r"(?m)^(?=#{1,4} )")
 
 
 def locate(front: Front) -> list[str]:

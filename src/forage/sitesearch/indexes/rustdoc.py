@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urljoin
 
+from forage.core.patterns import regex
 from forage.sitesearch.indexes import Front, Index, Lead
 from forage.sitesearch.indexes._scripts import plain
 
-_ITEM = re.compile(r"""<li><a href=["']([^"'#]+\.html)["'][^>]*>(.{1,400}?)</a>""")
+_ITEM = regex(r"""<li><a href=["']([^"'#]+\.html)["'][^>]*>(.{1,400}?)</a>""")
 
 
 def locate(front: Front) -> list[str]:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from html import unescape
 from urllib.parse import urljoin
 
+from forage.core.patterns import regex
 from forage.sitesearch.indexes import Front, Further, Index, Lead
 
-_LOCATION = re.compile(r"<loc>\s*(?:<!\[CDATA\[)?([^<\]\s]+)")
+_LOCATION = regex(r"<loc>\s*(?:<!\[CDATA\[)?([^<\]\s]+)")
 _LARGEST = 50 << 20
 
 

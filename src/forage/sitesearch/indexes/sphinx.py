@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import quote, urljoin
 
+from forage.core.patterns import regex
 from forage.sitesearch.indexes import Front, Further, Index, Lead
 from forage.sitesearch.indexes._scripts import beside, literal
 
 STATIC = r"""src=["']([^"']*?)_static/(?:documentation_options|doctools)\.js"""
 # Before version 5, keys that are identifiers had no quotes.
-_BARE_KEY = re.compile(rb'("(?:[^"\\]|\\.)*")|(?<=[{,])([A-Za-z_]\w*)(?=:)')
+_BARE_KEY = regex(rb'("(?:[^"\\]|\\.)*")|(?<=[{,])([A-Za-z_]\w*)(?=:)')
 
 
 def locate(front: Front) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from forage.core import ForageError, Reply
+from forage.core.patterns import regex
 from forage.runtime.call import Call
 from forage.sitesearch import repositories
 from forage.sitesearch.guest import Guest
@@ -15,9 +16,9 @@ from forage.sitesearch.origins import Place
 T = TypeVar("T")
 SECTION = "registries"
 METADATA_BYTES = 50 << 20
-_MOVING = re.compile(r"(?<!/)/(?:latest|stable|main|master|current|dev)(?:/.*)?$")
-_NUMBERED = re.compile(r"(?<!/)/v?\d+(?:\.(?:\d+|x))+(?:/.*)?$")
-_FORGE = re.compile(r"https?://(?:www\.)?(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)/", re.I)
+_MOVING = regex(r"(?<!/)/(?:latest|stable|main|master|current|dev)(?:/.*)?$")
+_NUMBERED = regex(r"(?<!/)/v?\d+(?:\.(?:\d+|x))+(?:/.*)?$")
+_FORGE = regex(r"https?://(?:www\.)?(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)/", re.I)
 # A shorter README only points elsewhere.
 _USEFUL_README = 400
 

@@ -5,12 +5,13 @@ from typing import Any
 
 from forage.config.sections import PYPI
 from forage.core import Reply
+from forage.core.patterns import regex
 from forage.runtime.call import Call
 from forage.sitesearch.guest import Guest
 from forage.sitesearch.origins import Place, text_reply
 from forage.sitesearch.packages._releases import Release, choose, documentation, metadata
 
-_DOCS_HOST = re.compile(r"readthedocs|rtfd\.|//docs?\.|/docs?\b|\.github\.io")
+_DOCS_HOST = regex(r"readthedocs|rtfd\.|//docs?\.|/docs?\b|\.github\.io")
 
 
 async def find(call: Call, guest: Guest, name: str, version: str) -> Place:

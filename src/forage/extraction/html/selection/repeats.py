@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from itertools import chain, groupby
 
+from forage.core.patterns import regex
 from forage.extraction.html import hints
 from forage.extraction.html.blocks import Block, Box, Kind
 from forage.extraction.html.selection.structure import Choice, is_in
@@ -11,7 +12,7 @@ from forage.markdown.prints import Template, fingerprint
 
 _PROSE = (Kind.TEXT, Kind.HEADING)
 _PROTECTED = hints.CALLOUT | hints.POST_BODY | hints.SIGNATURE | hints.TAB | hints.NOTES
-_WARNING = re.compile(
+_WARNING = regex(
     r"warn|caution|danger|deprecat|obsolete|important|attention|\bnote\b|never|do not|unsafe|no longer"
     r"|achtung|vorsicht|hinweis|avertissement|advertencia|atención|attenzione|uwaga|внимание|警告|注意|⚠",
     re.I,

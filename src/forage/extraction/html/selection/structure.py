@@ -1,8 +1,8 @@
 """Where the page's structure overrules the scores of single blocks."""
 
-import re
 from itertools import accumulate, compress, pairwise
 
+from forage.core.patterns import regex
 from forage.extraction.html import hints
 from forage.extraction.html.blocks import Block, Box, Frame, Kind, Layout
 from forage.extraction.html.threads import Post
@@ -12,7 +12,7 @@ _WHOLE_HINTS = hints.CALLOUT | hints.TAB
 _WARNINGS = frozenset({"Warning", "Caution", "Danger", "Attention", "Important", "Deprecated"})
 _PROSE_TAGS = frozenset({"p", "li", "dd", "dt", "blockquote", "summary", "td"})
 _TITLES = (Kind.HEADING, Kind.LABEL, Kind.SIGNATURE)
-_DIGITS = re.compile(r"\d+")
+_DIGITS = regex(r"\d+")
 _LONGEST_GAP = 12
 _ARTICLE = 500
 # With this many listings a page is a manual, where a lost step costs more than a stray line.
