@@ -65,6 +65,17 @@ def test_a_long_document_keeps_its_last_chapters():
     assert all(choose(page, doubting).keep)
 
 
+@pytest.mark.parametrize(
+    ("heading", "is_kept"),
+    [("<h1>sort</h1>", True), ("<h1><a href='/'>Lark</a></h1>", False), ("<nav><h1>Lark</h1></nav>", False)],
+)
+def test_a_title_stays_above_a_long_menu_but_a_site_name_does_not(heading, is_kept):
+    menu = "".join(f"<div><a href='/{n}'>Topic {n}</a></div>" for n in range(60))
+    page = read_page(f"{heading}<div>{menu}</div><div>{f'<p>{BEFORE}</p>' * 9}</div>", None, "text/html")
+    sure = Fixed(lambda count: [0.01] * (count - 9) + [0.99] * 9)
+    assert choose(page, sure).keep[:61] == [is_kept] + [False] * 60
+
+
 def test_a_page_unlike_any_that_the_model_knows_loses_only_its_menus():
     notes = "".join(f"<div>{n}: {BEFORE}</div>" for n in range(40))
     page = read_page(f"<nav><a href='/'>Home</a></nav>{notes}", None, "text/html")

@@ -187,3 +187,9 @@ def test_another_programs_files_are_neither_listed_nor_pruned(store):
         store.remove("0123456789ab")
     assert len(store.prune(older_than=0)) == 2
     assert all((store.root / name).exists() for name in names)
+
+
+def test_an_apostrophe_belongs_to_an_address_unless_it_closes_a_quote(store):
+    plain, primed = save(store, "Lazy", url=f"{URL}/foldl"), save(store, "Strict", url=f"{URL}/foldl'")
+    assert store.load(f"{URL}/foldl'").id == primed.id
+    assert store.load(f"'{URL}/foldl'").id == plain.id

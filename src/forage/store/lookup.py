@@ -17,8 +17,13 @@ _SHORTEST_PREFIX = 4
 
 def resolve(folders: Folders, reference: str, *, clones: bool = False) -> tuple[EntryKind, str]:
     """`reference` is an id, the start of one, the path of a stored file, or a stored URL."""
-    reference = reference.strip().strip("\"'`<>")
+    typed = reference.strip()
+    reference = typed.strip("\"'`<>")
     if re.match(r"(?i)(?:https?|file)://", reference):
+        # An apostrophe that no other opens may be the address's own, as in `…/Data.List/foldl'`.
+        if typed == f"{reference}'":
+            with suppress(ForageError):
+                return "page", _by_url(folders, typed)
         return "page", _by_url(folders, reference)
     if clones:
         path = reference.replace("\\", "/").rstrip("/")

@@ -93,12 +93,19 @@ def _span(cell: Element, name: str, most: int) -> int:
     return min(span, most) if span else (most if name == "rowspan" else 1)
 
 
+def _group(cells: list[Element]) -> Node | None:
+    row = cells[0].parent
+    return row.parent if row else None
+
+
 def _grid(rows: list[list[Element]], render: Callable[[Element], str], heads: int) -> list[list[str]]:
     """Every cell under its own column. A value that spans rows is repeated, so that each row reads alone."""
     grid: list[list[str]] = []
     hanging: dict[int, tuple[int, str]] = {}
     for number, cells in enumerate(rows):
         line: list[str] = []
+        if hanging and _group(cells) != _group(rows[number - 1]):
+            hanging = {}  # A span ends with its `thead` or `tbody`.
         for cell in cells:
             while hanging and (above := hanging.get(len(line))) and above[0] > number:
                 line.append(above[1])
@@ -124,8 +131,7 @@ def _grid(rows: list[list[Element]], render: Callable[[Element], str], heads: in
 def _head_count(rows: list[list[Element]]) -> int:
     count = 0
     for cells in rows[: min(3, len(rows) - 1)]:
-        row = cells[0].parent
-        group = row.parent if row else None
+        group = _group(cells)
         in_head = isinstance(group, Element) and group.tag == "thead"
         if not in_head and not all(cell.tag == "th" or not cell.text.strip() for cell in cells):
             break

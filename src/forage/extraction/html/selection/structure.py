@@ -13,7 +13,7 @@ _WARNINGS = frozenset({"Warning", "Caution", "Danger", "Attention", "Important",
 _PROSE_TAGS = frozenset({"p", "li", "dd", "dt", "blockquote", "summary", "td"})
 _TITLES = (Kind.HEADING, Kind.LABEL, Kind.SIGNATURE)
 _DIGITS = regex(r"\d+")
-_LONGEST_GAP = 12
+_LONGEST_GAP, _NEAR_TITLE = 12, 25
 _ARTICLE = 500
 # With this many listings a page is a manual, where a lost step costs more than a stray line.
 _MANUAL = 3
@@ -230,8 +230,10 @@ class Choice:
                 keep[index] = after.kind != Kind.HEADING or after.level > block.level
         first = keep.index(True) if True in keep else 0
         if not any(kept and block.level == 1 for block, kept in zip(blocks, keep, strict=True)):
-            for index in range(min(first + 3, len(blocks) - 1), max(-1, first - 25), -1):
-                if blocks[index].level == 1 and (self.allowed[index] or not blocks[index].linked):
+            for index in range(min(first + 3, len(blocks) - 1), -1, -1):
+                # A site's name is a link or stands in a landmark. Far from the text, either rules it out.
+                signs = self.allowed[index] + (not blocks[index].linked)
+                if blocks[index].level == 1 and signs > (first - index >= _NEAR_TITLE):
                     keep[index] = True
                     break
         last = len(keep) - 1
