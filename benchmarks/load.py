@@ -32,7 +32,8 @@ def started_worker(web: Web) -> Iterator[Worker]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         settings = offline_settings(folder / "store") | {"backends.searxng.base_url": web.origin}
-        write_config(folder / "config.toml", settings)
+        # Saved pages name their sites' scripts, which a render would fetch.
+        write_config(folder / "config.toml", settings | {"network.allow_domains": ["127.0.0.1"]})
         env = {"PATH": os.defpath, "HOME": name, "FORAGE_CONFIG": str(folder / "config.toml")}
         with Worker(folder, env=env) as worker:
             yield worker

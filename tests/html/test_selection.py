@@ -76,6 +76,13 @@ def test_a_title_stays_above_a_long_menu_but_a_site_name_does_not(heading, is_ke
     assert choose(page, sure).keep[:61] == [is_kept] + [False] * 60
 
 
+def test_a_list_between_two_paragraphs_of_one_text_belongs_to_it():
+    items = "<ol><li>Drain<ul><li>Twice</li></ul></li><li><p>Stop</p></li></ol>"
+    page = read_page(page_with(f"<p>{BEFORE}</p>{items}"), None, "text/html")
+    doubting = Fixed(lambda count: [0.01, 0.9, 0.99, 0.99, 0.2, 0.2, 0.2, 0.99, 0.01])
+    assert choose(page, doubting).keep == [False, *[True] * 7, False]
+
+
 def test_a_page_unlike_any_that_the_model_knows_loses_only_its_menus():
     notes = "".join(f"<div>{n}: {BEFORE}</div>" for n in range(40))
     page = read_page(f"<nav><a href='/'>Home</a></nav>{notes}", None, "text/html")

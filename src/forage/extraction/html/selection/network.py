@@ -8,6 +8,7 @@ from forage.extraction.html.selection.arrays import Floats, Ints, Rows
 
 # BLAS shares a large product out among threads, which then spin and cost more CPU than the work does.
 _ROWS_AT_ONCE = 16
+_BLOCKS_AT_ONCE, _INPUTS_AT_ONCE = 512, 64  # These bound the memory that a long page takes.
 LEAST_SAY = 0.02
 
 
@@ -55,8 +56,11 @@ class Network:
     decide: Rows
 
     def chances(self, rows: Rows, size: Floats, runs: Ints, twins: Ints) -> Floats:
-        inputs = squashed(rows)
-        np.minimum(np.maximum(inputs, self.low, out=inputs), self.high, out=inputs)
+        """Overwrites `rows`, which on a long page is the largest array of all."""
+        for first in range(0, len(rows), _INPUTS_AT_ONCE):
+            some = rows[first : first + _INPUTS_AT_ONCE]
+            some[:] = squashed(some)
+        inputs = np.minimum(np.maximum(rows, self.low, out=rows), self.high, out=rows)
         total = np.zeros(len(size))
         members = zip(self.read, self.speak, self.listen, self.weigh, self.decide, strict=True)
         for read, speak, listen, weigh, decide in members:
@@ -76,7 +80,9 @@ def _heard(spoken: Rows, size: Floats, runs: Ints, twins: Ints) -> Rows:
     sums = np.zeros((count + 1, width))
     messages.cumsum(axis=0, out=sums[1:])
     totals = np.empty((count, runs.shape[1] + 1, width), np.float32)
-    totals[:, :-1] = sums.take(runs[1].T, axis=0) - sums.take(runs[0].T, axis=0)
+    for first in range(0, count, _BLOCKS_AT_ONCE):
+        some = slice(first, first + _BLOCKS_AT_ONCE)
+        totals[some, :-1] = sums.take(runs[1, :, some].T, axis=0) - sums.take(runs[0, :, some].T, axis=0)
     slots = (twins * width)[:, None] + np.arange(width)
     totals[:, -1] = np.bincount(slots.ravel(), messages.ravel())[slots]
     totals /= totals[:, :, :1] + 1

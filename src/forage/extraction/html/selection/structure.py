@@ -8,6 +8,7 @@ from forage.extraction.html.blocks import Block, Box, Frame, Kind, Layout
 from forage.extraction.html.threads import Post
 
 _WHOLE_TAGS = frozenset({"ul", "ol", "dl", "details", "blockquote"})
+_LIST_TAGS = frozenset({"ul", "ol", "li", "dl", "dd"})
 _WHOLE_HINTS = hints.CALLOUT | hints.TAB
 _WARNINGS = frozenset({"Warning", "Caution", "Danger", "Attention", "Important", "Deprecated"})
 _PROSE_TAGS = frozenset({"p", "li", "dd", "dt", "blockquote", "summary", "td"})
@@ -169,8 +170,7 @@ class Choice:
         in_prose = block.box.tag in _PROSE_TAGS and 2 * block.linked < self.sizes[index]
         if in_manual:
             return in_prose or block.box.tag == "figcaption" or self.blocks[index + 1].kind == Kind.CODE
-        flow = block.box.parent
-        in_flow = flow is self.blocks[before].box.parent and flow is self.blocks[after].box.parent
+        in_flow = _flow(self.blocks[before]) is _flow(block) is _flow(self.blocks[after])
         return in_prose and in_flow and self.chances[index] > _IN_FLOW
 
     def keep_units_whole(self) -> None:
@@ -243,6 +243,14 @@ class Choice:
         ):
             keep[last] = False
             last -= 1
+
+
+def _flow(block: Block) -> Box | None:
+    """The box whose run of text the block is part of, be it a paragraph there or an item of a list."""
+    box = block.box.parent
+    while box and box.tag in _LIST_TAGS:
+        box = box.parent
+    return box
 
 
 def _is_listing(block: Block) -> bool:

@@ -15,6 +15,7 @@ OTHER, STOP, COMMA, SIGN, WIDE, DIGIT, CAPITAL, SMALL = range(8)
 _STEM = 7
 _PLACES = np.arange(_STEM)[:, None]
 _FACTORS = np.cumprod(np.full((_STEM, 1), 0x9E3779B1, np.uint32), axis=0, dtype=np.uint32)
+_WORDS_AT_ONCE = 8192  # Each takes over 100 bytes while it is hashed.
 _CASED = 0x530  # The end of Cyrillic.
 
 
@@ -69,16 +70,24 @@ def cut(texts: list[str], *, names: bool = False) -> Words:
         joins &= classes[1:] >= classes[:-1]
     start = np.flatnonzero(inside[1:] > joins) + 1
     length = np.flatnonzero(inside[:-1] > joins) + 1 - start
-    letters = _FOLDED.take(points.take(start + _PLACES), mode="clip")
-    letters *= length > _PLACES
-    letters *= _FACTORS
     ends = np.cumsum(np.fromiter(map(len, texts), np.intp, len(texts)) + 1)
     after = start.searchsorted(ends)
     count = after.copy()
     count[1:] -= after[:-1]
     owner = np.arange(len(texts)).repeat(count)
     place = np.arange(len(start)) - (after - count)[owner]
-    return Words(letters.sum(axis=0, dtype=np.uint32), length, owner, place, count, classes, ends)
+    return Words(_keys(points, start, length), length, owner, place, count, classes, ends)
+
+
+def _keys(points: Keys, start: Ints, length: Ints) -> Keys:
+    keys = np.empty(len(start), np.uint32)
+    for first in range(0, len(start), _WORDS_AT_ONCE):
+        some = slice(first, first + _WORDS_AT_ONCE)
+        letters = _FOLDED.take(points.take(start[some] + _PLACES), mode="clip")
+        letters *= length[some] > _PLACES
+        letters *= _FACTORS
+        letters.sum(axis=0, dtype=np.uint32, out=keys[some])
+    return keys
 
 
 def look_up(known: Keys, keys: Keys) -> Ints:
