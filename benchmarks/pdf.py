@@ -32,11 +32,17 @@ def bare(data: bytes) -> ParseResult:
     return LiteParse(**options, max_pages=100).parse(data)
 
 
+def cpu_seconds() -> float:
+    """The system counts a child as ours only once it has ended, and the parsers stay for the next job."""
+    living = psutil.Process().children(recursive=True)
+    return sum(os.times()[:4]) + sum(sum(child.cpu_times()[:4]) for child in living)
+
+
 async def timed(work: Awaitable[object]) -> tuple[float, float]:
     """Wall and CPU seconds, children included."""
-    start, before = time.perf_counter(), sum(os.times()[:4])
+    before, start = cpu_seconds(), time.perf_counter()
     await work
-    return time.perf_counter() - start, sum(os.times()[:4]) - before
+    return time.perf_counter() - start, cpu_seconds() - before
 
 
 def resident() -> int:

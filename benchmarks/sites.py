@@ -27,7 +27,8 @@ import forage
 from benchmarks.focus import SHARED, long_manual
 from benchmarks.targets import verdict
 
-SCORE = runpy.run_path(str(SHARED / "sites/score.py"))
+# `run_path` returns a copy of the globals that the scorer's functions use.
+SCORE = runpy.run_path(str(SHARED / "sites/score.py"))["asker"].__globals__
 REFERENCE = json.loads((SHARED / "sites/sites.json").read_text())
 OTHERS = {
     name: {"package": package, "folder": f"usr/share/doc/{folder}"}
@@ -61,6 +62,23 @@ def questions_for(sites: dict[str, dict[str, str]]) -> Iterator[Path]:
         Path(name, "sites.json").write_text(json.dumps(sites))
         Path(name, "questions.jsonl").write_text("\n".join(map(json.dumps, questions)))
         yield Path(name)
+
+
+@contextlib.contextmanager
+def configured(lines: str) -> Iterator[None]:
+    """Adds to every config that the scorer writes."""
+    plain = SCORE["empty_store"]
+
+    def extended(scratch: str) -> Path:
+        config = plain(scratch)
+        config.write_text(config.read_text() + lines)
+        return config
+
+    SCORE["empty_store"] = extended
+    try:
+        yield
+    finally:
+        SCORE["empty_store"] = plain
 
 
 def report(label: str, mode: str, folder: Path, target: float) -> None:
@@ -97,22 +115,11 @@ def model() -> None:
     if not (files := os.environ.get("FORAGE_MODEL_DIR")):
         print("With the model: skipped, since FORAGE_MODEL_DIR is not set.")
         return
-    scorer = SCORE["asker"].__globals__
-    plain = scorer["empty_store"]
-
-    def with_model(scratch: str) -> Path:
-        config = plain(scratch)
-        config.write_text(f"{config.read_text()}sites.model = true\nsites.model_dir = '{files}'\n")
-        return config
-
-    scorer["empty_store"] = with_model
-    try:
+    with configured(f"sites.model = true\nsites.model_dir = '{files}'\n"):
         report("Reference sites with the model", "kept", SHARED / "sites", 0.93)
         for label, sites in (("Other", OTHERS), ("Held-out", HELD_OUT)):
             with questions_for(sites) as folder:
                 report(f"{label} sites with the model", "kept", folder, 0.93)
-    finally:
-        scorer["empty_store"] = plain
 
 
 def keep(config: Path, address: str) -> tuple[float, float, float]:
@@ -226,8 +233,10 @@ def main() -> None:
     # As an installed package is. Otherwise each process of a crawl may compile its modules anew.
     compileall.compile_dir(Path(forage.__file__).parent, quiet=2)
     parts = {part.__name__: part for part in (reference, others, held_out, model, cost, scale)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    # A manual may name outside scripts, which a render would fetch.
+    with configured("network.allow_domains = ['127.0.0.1']\n"):
+        for name in sys.argv[1:] or parts:
+            parts[name]()
 
 
 if __name__ == "__main__":
