@@ -4,8 +4,8 @@ import sys
 from contextlib import suppress
 from functools import cache
 
-_M_MMAP_THRESHOLD = -3
-_LARGE_BLOCK = 256 << 10
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+_LARGE_BLOCK, _ARENAS = 256 << 10, 2
 
 is_ours = False
 """Set by the faces. The Python API leaves its host's allocator alone."""
@@ -13,7 +13,7 @@ is_ours = False
 
 @cache
 def expect_large_blocks() -> None:
-    """glibc keeps freed blocks of up to 32 MB in each thread's arena: 80 MB after ten large pages.
+    """glibc keeps freed blocks of up to 32 MB, in an arena for each thread: 80 MB after ten large pages.
 
     Not done at start-up, which would then load ctypes for every small command.
     """
@@ -21,4 +21,6 @@ def expect_large_blocks() -> None:
         with suppress(ImportError, OSError, AttributeError):  # musl has no `mallopt`, and no need of one.
             import ctypes
 
-            ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
+            set_option = ctypes.CDLL(None).mallopt
+            set_option(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
+            set_option(_M_ARENA_MAX, _ARENAS)
