@@ -11,6 +11,8 @@ from forage.extraction.html.hints import GUTTER, class_hints
 
 MOST_COLUMNS = 100
 _NEVER_IN_DATA = "table, h1, form, article, [id^=post_message_], [id^=postmessage_]"
+_NEVER_IN_CODE = "td ~ td, th, pre, code, h1, h2, h3, h4, ul, ol, form"
+_NAMED_FOR_CODE = regex(r"(?:(?:^|[ _-])(?:code|verbatim)|Code|Verbatim)(?![a-z])")
 _VALUE = regex(r"^[\W\d]*\d[\W\d]*$|[.:]$|.{60}")
 _LONGEST_REPEAT = 80
 _LONGEST_CELL = 1500
@@ -48,6 +50,8 @@ def _rows(table: Element) -> Iterator[list[Element]]:
 
 def purpose(table: Element) -> Literal["data", "code", "layout"]:
     """A table is layout when a grid of one-line cells would lose what it holds."""
+    if _is_column_of_code(table):
+        return "code"
     if table.attr("role") in ("presentation", "none") or table.select_one(_NEVER_IN_DATA):
         return "layout"
     rows = list(_rows(table))
@@ -73,6 +77,15 @@ def purpose(table: Element) -> Literal["data", "code", "layout"]:
         if any(len(cell.text.strip()) > _LONGEST_CELL for row in rows[:20] for cell in row):
             return "layout"
     return "data"
+
+
+def _is_column_of_code(table: Element) -> bool:
+    """A row for each line, in a table that is named for code, or whose wrapper is."""
+    wrapper = table.parent
+    named = [table, wrapper] if isinstance(wrapper, Element) and len(wrapper) == 1 else [table]
+    return any(_NAMED_FOR_CODE.search(one.attr("class") or "") for one in named) and (
+        table.select_one(_NEVER_IN_CODE) is None and table.select_one("tr ~ tr") is not None
+    )
 
 
 def _is_numbered_line(row: list[Element]) -> bool:
