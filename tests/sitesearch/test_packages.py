@@ -1,11 +1,16 @@
 """The registries' replies are written from their documentation."""
 
 import io
+import re
+import shutil
+import sys
 import tarfile
+from pathlib import Path
 
 import pytest
 
 from forage import ForageError
+from forage.sitesearch.packages._clients import python_index
 from forage.sitesearch.repositories import repository_in
 
 README = (
@@ -16,7 +21,9 @@ README = (
 
 @pytest.fixture(autouse=True)
 def registries(configure, web):
-    names = ("pypi_url", "npm_url", "crates_url", "crate_docs_url", "go_url")
+    names = ("pypi_url", "npm_url", "crate_docs_url", "go_url")
+    # A package manager that ignored a test's settings would name its public registry.
+    configure({"network.allow_domains": ["127.0.0.1"]})
     github = {"readers.github.base_url": web.origin, "readers.github.raw_url": web.origin}
     configure(
         {f"registries.{name}": web.origin for name in names} | github | {"readers.github.use_gh": False}
@@ -86,15 +93,54 @@ async def test_an_old_npm_version_has_the_readme_of_its_own_archive(client, web)
 
 
 async def test_a_crate_has_its_built_docs_or_else_its_readme(client, docs, web):
-    crate = {
-        "crate": {"name": "my-lamp", "max_version": "2.0.0"},
-        "versions": [{"num": "2.0.0"}, {"num": "1.0.1"}],
-    }
-    web.reply("/api/v1/crates/my-lamp", json=crate)
-    docs.page("/my-lamp/2.0.0/my_lamp/", "my_lamp", "The lantern burns gas.")
-    web.reply("/api/v1/crates/my-lamp/1.0.1/readme", "<h1>Lamp</h1><p>The lantern burns tallow.</p>")
+    web.redirect("/my-lamp/latest/", "/my-lamp/latest/my_lamp/")
+    docs.page("/my-lamp/latest/my_lamp/", "my_lamp", "The lantern burns gas.")
+    web.redirect("/my-lamp/~1.2/", "/my-lamp/1.2.7/my_lamp/")
+    docs.page("/my-lamp/1.2.7/my_lamp/", "my_lamp", "The lantern burns oil.")
+    web.redirect("/my-lamp/1.0.1/", "/crate/my-lamp/1.0.1")
+    docs.page("/crate/my-lamp/1.0.1", "my-lamp", "The lantern burns tallow.")
     assert "burns gas" in await burns(client, "crates:my-lamp")
-    assert "burns tallow" in await burns(client, "crates:my-lamp@1")
+    built, unbuilt = await burns(client, "crates:my-lamp@1.2"), await burns(client, "crates:my-lamp@1.0.1")
+    assert "burns oil" in built and "crates:my-lamp 1.2.7" in built
+    assert "burns tallow" in unbuilt and "README of crates:my-lamp 1.0.1" in unbuilt
+    with pytest.raises(ForageError, match="no crates:my-lamp@9"):
+        await burns(client, "crates:my-lamp@9")
+
+
+async def test_pips_own_index_is_asked_without_its_login(client, configure, web, monkeypatch):
+    configure({"registries.pypi_url": None, "programs.pip": str(Path(sys.executable).with_name("pip"))})
+    monkeypatch.setenv("PIP_INDEX_URL", web.url("/simple/").replace("://", "://ann:hunter2@"))
+    pypi(web, None)
+    text = await burns(client, "pypi:my-lamp")
+    assert "burns in 6.0.0" in text and "ann:" not in text
+    assert not any("Authorization" in request.headers for request in web.requests)
+
+
+async def test_without_pip_uv_names_the_index(call, configure):
+    configure({"registries.pypi_url": None, "programs.pip": str(Path(sys.executable).with_name("uv"))})
+    assert re.fullmatch(r"https://[\w.]+", await python_index(call()))
+
+
+@pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")
+async def test_npms_own_registry_is_asked_and_not_a_projects(client, configure, web, home, monkeypatch):
+    configure({"registries.npm_url": None})
+    (home / "user.npmrc").write_text(f"registry={web.url('/mirror/')}\n")
+    (home / "package.json").write_text("{}")
+    (home / ".npmrc").write_text(f"registry={web.url('/project/')}\n")
+    monkeypatch.chdir(home)
+    for name in ("npm_config_registry", "NPM_CONFIG_REGISTRY", "NPM_CONFIG_USERCONFIG"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("npm_config_userconfig", str(home / "user.npmrc"))
+    package = {"dist-tags": {"latest": "2.0.0"}, "versions": {"2.0.0": {}}, "readme": README.format("gas")}
+    web.reply("/mirror/lamp", json=package)
+    assert "burns gas" in await burns(client, "npm:lamp")
+
+
+async def test_without_a_package_manager_the_setting_is_named(client, configure):
+    configure({"registries.npm_url": None, "programs.npm": "/no/such/npm"})
+    with pytest.raises(ForageError) as raised:
+        await burns(client, "npm:lamp")
+    assert raised.value.kind == "missing_tool" and "registries.npm_url" in raised.value.hint
 
 
 async def test_a_go_package_is_its_page_and_those_below_it(client, docs):

@@ -36,7 +36,9 @@ def offline_settings(store):
         "store.dir": str(store),
     }
     for section, setting in SCHEMA:
-        if isinstance(setting, Endpoint) and setting.origins and section != "backends.cliproxyapi":
+        # Left unset, a registry is the one that this machine's package manager uses.
+        is_known = getattr(setting, "origins", ()) or section == "registries"
+        if isinstance(setting, Endpoint) and is_known and section != "backends.cliproxyapi":
             settings[f"{section}.{setting.name}"] = NOWHERE
     return settings
 

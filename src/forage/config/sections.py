@@ -97,9 +97,8 @@ def _registry(name: str, origin: str, what: str) -> Endpoint:
     return Endpoint(origin, name=name, help=f"Replaces the origin of {what}.")
 
 
-PYPI = _registry("pypi_url", "https://pypi.example", "the registry behind `pypi:`")
-NPM = _registry("npm_url", "https://npm.example", "the registry behind `npm:`")
-CRATES = _registry("crates_url", "https://crates.example", "the registry behind `crates:`")
+PYPI_URL = Endpoint(name="pypi_url", help="The registry behind `pypi:`, in place of the one that pip uses.")
+NPM_URL = Endpoint(name="npm_url", help="The registry behind `npm:`, in place of the one that npm uses.")
 CRATE_DOCS = _registry("crate_docs_url", "https://docs.rs", "the documentation of crates")
 GO_DOCS = _registry("go_url", "https://pkg.go.dev", "the documentation behind `go:`")
 MODEL_HUB = _registry("models_url", "https://huggingface.co", "the hub that `sites.model` comes from")
@@ -160,7 +159,7 @@ SECTIONS: dict[str, tuple[Setting[Value], ...]] = {
     ),
     "fetch": (ENABLED, FETCH_TIMEOUT, FETCH_SLOW_TIMEOUT, MAX_CHARS, REUSE_SECONDS, RENDER, REMOTE_READERS),
     "sites": (SITE_MODEL, SITE_MODEL_DIR, SITE_MAX_PAGES, SITE_MAX_MB, SITE_MAX_SECONDS),
-    "registries": (PYPI, NPM, CRATES, CRATE_DOCS, GO_DOCS, MODEL_HUB),
+    "registries": (PYPI_URL, NPM_URL, CRATE_DOCS, GO_DOCS, MODEL_HUB),
     "network": (PROXY, ALLOW_PRIVATE, ALLOW_DOMAINS, DENY_DOMAINS, CA_FILE),
     "store": (STORE_DIR,),
     "programs": tuple(PROGRAM_PATHS.values()),

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 from forage.core.errors import ForageError
 
@@ -40,6 +41,7 @@ class Completed:
 
 
 _FFMPEG_INSTALL = ("sudo apt install ffmpeg", "brew install ffmpeg", "winget install Gyan.FFmpeg")
+_PIP_FILE = "pip.exe" if sys.platform == "win32" else "pip"
 _CLAUDE_INSTALL = "npm install -g @anthropic-ai/claude-code"
 _WINDOWS_BROWSERS = {
     r"Google\Chrome": "chrome",
@@ -96,5 +98,20 @@ TESSERACT = Program(
     "winget install UB-Mannheim.TesseractOCR",
     commands=("tesseract", r"%ProgramFiles%\Tesseract-OCR\tesseract.exe"),
 )
+PIP = Program(
+    "pip",
+    "finding the registry of `pypi:` packages",
+    "sudo apt install python3-pip",
+    "brew install uv",
+    "winget install astral-sh.uv",
+    commands=("pip3", "pip", str(Path(sys.executable).parent / _PIP_FILE), "uv"),
+)
+NPM = Program(
+    "npm",
+    "finding the registry of `npm:` packages",
+    "sudo apt install npm",
+    "brew install node",
+    "winget install OpenJS.NodeJS",
+)
 
-PROGRAMS = (GIT, GH, FFMPEG, FFPROBE, YT_DLP, CLAUDE, CHROMIUM, TESSERACT)
+PROGRAMS = (GIT, GH, FFMPEG, FFPROBE, YT_DLP, CLAUDE, CHROMIUM, TESSERACT, PIP, NPM)

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from forage.core import ForageError, Reply
 from forage.core.patterns import regex
@@ -39,13 +40,17 @@ class Release:
         return next((found[0] for found in map(repositories.repository_in, self.links) if found), "")
 
 
-async def metadata(call: Call, url: str, label: str, parse: Callable[[Any], T]) -> T:
+async def metadata(call: Call, url: str, label: str, parse: Callable[[Any], T], remedy: str) -> T:
+    """`remedy` says how to ask another registry: a mirror may want a login, or serve only files."""
     try:
         reply = await call.context(SECTION).http.get(url, max_bytes=METADATA_BYTES)
     except ForageError as error:
+        if error.kind in ("auth", "blocked"):
+            raise ForageError(error.kind, error.message, f"Give the docs' address, or {remedy}.") from None
         if error.kind != "not_found":
             raise
-        raise ForageError("not_found", f"The registry has no {label}.", "Check the name.") from None
+        message = f"{urlsplit(url).hostname} has no {label}."
+        raise ForageError("not_found", message, f"Check the name, or {remedy}.") from None
     return await call.offload(reply.parse_json, parse)
 
 

@@ -7,12 +7,13 @@ import zlib
 from contextlib import suppress
 from typing import Any
 
-from forage.config.sections import NPM
+from forage.config.sections import NPM_URL
 from forage.core import ForageError, Reply
 from forage.core.http import TEXT_LIMIT
 from forage.runtime.call import Call
 from forage.sitesearch.guest import Guest
 from forage.sitesearch.origins import Place, text_reply
+from forage.sitesearch.packages._clients import how_to_set, npm_registry
 from forage.sitesearch.packages._releases import (
     METADATA_BYTES,
     SECTION,
@@ -41,8 +42,10 @@ async def find(call: Call, guest: Guest, name: str, version: str) -> Place:
         text = str(manifest.get("readme") or (is_newest and body.get("readme")) or "")
         return chosen, is_newest, home, links, text, str(manifest.get("dist", {}).get("tarball", ""))
 
-    address = f"{NPM.origins[0]}/{name.replace('/', '%2F')}"
-    chosen, is_newest, home, links, text, tarball = await metadata(call, address, label, parse)
+    address = f"{await npm_registry(call)}/{name.replace('/', '%2F')}"
+    chosen, is_newest, home, links, text, tarball = await metadata(
+        call, address, label, parse, how_to_set(NPM_URL)
+    )
 
     async def readme() -> Reply | None:
         data = b"" if text.startswith("ERROR: No README") else text.encode(errors="replace")
@@ -50,8 +53,7 @@ async def find(call: Call, guest: Guest, name: str, version: str) -> Place:
             with suppress(ForageError):
                 archive = await call.context(SECTION).http.get(tarball, max_bytes=METADATA_BYTES)
                 data = await call.compute(_readme_in, archive.body, light=len(archive.body) < 1 << 20)
-        page = f"https://www.npm.example/package/{name}/v/{chosen}"
-        return text_reply(page, data, "text/markdown") if data else None
+        return text_reply(f"{address}/{chosen}", data, "text/markdown") if data else None
 
     return await documentation(call, guest, Release(label, chosen, is_newest, [home], links, readme))
 

@@ -3,12 +3,13 @@
 import re
 from typing import Any
 
-from forage.config.sections import PYPI
+from forage.config.sections import PYPI_URL
 from forage.core import Reply
 from forage.core.patterns import regex
 from forage.runtime.call import Call
 from forage.sitesearch.guest import Guest
 from forage.sitesearch.origins import Place, text_reply
+from forage.sitesearch.packages._clients import how_to_set, python_index
 from forage.sitesearch.packages._releases import Release, choose, documentation, metadata
 
 _DOCS_HOST = regex(r"readthedocs|rtfd\.|//docs?\.|/docs?\b|\.github\.io")
@@ -16,14 +17,15 @@ _DOCS_HOST = regex(r"readthedocs|rtfd\.|//docs?\.|/docs?\b|\.github\.io")
 
 async def find(call: Call, guest: Guest, name: str, version: str) -> Place:
     name = re.sub(r"[-_./]+", "-", name).lower()
-    label, project = f"pypi:{name}", f"{PYPI.origins[0]}/pypi/{name}"
-    newest, versions = await metadata(call, f"{project}/json", label, _parse)
+    index, remedy = await python_index(call), how_to_set(PYPI_URL)
+    label, project = f"pypi:{name}", f"{index}/pypi/{name}"
+    newest, versions = await metadata(call, f"{project}/json", label, _parse, remedy)
     info = newest
     if version and (chosen := choose(label, version, versions or [version])) != newest["version"]:
-        info, _ = await metadata(call, f"{project}/{chosen}/json", f"{label}@{chosen}", _parse)
+        info, _ = await metadata(call, f"{project}/{chosen}/json", f"{label}@{chosen}", _parse, remedy)
 
     async def readme() -> Reply | None:
-        page, text = f"{PYPI.origins[0]}/project/{name}/{info['version']}/", info["readme"]
+        page, text = f"{index}/project/{name}/{info['version']}/", info["readme"]
         return text_reply(page, text.encode(errors="replace"), info["type"]) if text else None
 
     # An old release names the site as it was then, which may have moved.
