@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from forage.core import Document, ForageError, Reading
-from forage.store import Store
+from forage.store import Store, index
 from tests.support.disks import read_only
 
 
@@ -27,6 +27,16 @@ def test_a_write_in_progress_is_not_swept(tmp_path):
     save(store, "Two")
 
     assert (young.exists(), old.exists()) == (True, False)
+
+
+def test_a_search_keeps_what_another_indexed_after_it_listed_the_files(tmp_path, monkeypatch):
+    store = Store(tmp_path)
+    store.save("https://x.example/1", "", Reading(Document("lantern")))
+    listed = index.states_in(tmp_path / "pages")
+    newer = store.save("https://x.example/2", "", Reading(Document("tallow")))
+    store.search("tallow", limit=1)
+    monkeypatch.setattr(index, "states_in", lambda folder: listed)
+    assert [page.id for page in store.search("tallow", limit=1)] == [newer.id]
 
 
 def test_threads_can_save_and_search_at_once(tmp_path):

@@ -126,6 +126,8 @@ def _catch_up(db: sqlite3.Connection, folders: Folders, progress: Callable[[str]
         return
     indexed = _indexed(db)
     changed = {id for id, _ in indexed.items() ^ states.items()}
+    # Another search may have indexed a page that was stored after this one listed the files.
+    changed -= {id for id in changed - states.keys() if snapshots.page_path(folders, id).exists()}
     _drop(db, changed & indexed.keys())
     new = sorted(id for id in changed if id in states and is_id(id))
     for at in range(0, len(new), _BATCH):
