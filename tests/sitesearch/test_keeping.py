@@ -232,9 +232,9 @@ WALL = "<title>Just a moment...</title><div id='challenge-running'>Checking your
 
 @pytest.mark.parametrize("status", [200, 403, 503])
 async def test_a_bot_wall_ends_the_run_and_leaves_the_pages_for_the_next(keep, docs, web, status):
-    site = docs.manual(others=30)
-    for number in range(30):
-        web.reply(f"/docs/note{number}.html", WALL, status=status)
+    # Only walls, since a good page that is read late starts the count of failures anew.
+    walls = [web.reply(f"/docs/note{number}.html", WALL, status=status) for number in range(30)]
+    site = docs.page("/docs/", "Queue", links=walls)
     kept = await keep(site)
     assert "bot wall" in kept.stopped and kept.site.unread == 30
     assert len([path for path in docs.asked() if "note" in path]) < 16
