@@ -95,6 +95,8 @@ class Crawl:
         self._visited: set[str] = set()
         self._copies: dict[str, Page] = {}
         self._linked: set[str] = set()
+        self.streak = 0
+        """Pages parsed since the last wall or other passing failure."""
         self._failing = 0
         self._saved = time.monotonic()
         self._saving = asyncio.Lock()
@@ -194,7 +196,7 @@ class Crawl:
         if digest.failure and (page.state == "read" or digest.failure.kind == "quota"):
             self._failed(page, digest.failure)
             return
-        self._failing = 0
+        self._failing, self.streak = 0, self.streak + 1
         words = digest.words
         if page.state == "read" and page.snapshot != digest.snapshot:
             self._release(page)
@@ -355,7 +357,7 @@ class Crawl:
         self.failures.append((page.url, error))
         # A login that has run out, or a wall, is no reason to lose the copy that we have.
         if _is_passing(error) or (page.state == "read" and error.kind != "not_found"):
-            self._failing += 1
+            self._failing, self.streak = self._failing + 1, 0
             if error.kind == "quota" or self._failing >= _FAILURES_IN_A_ROW:
                 self.stopped = error
         else:

@@ -56,7 +56,8 @@ async def read_all(opened: Opened, *, again: bool) -> Run:
     try:
         async with asyncio.timeout(seconds):
             while True:
-                room = _VISITORS + _ahead(crawl.visitor.batches)
+                # A wall with status 200 shows only when it is parsed, so the lead has to be earned.
+                room = _VISITORS + min(_ahead(crawl.visitor.batches), crawl.streak)
                 while queue and len(visits) < room and not crawl.stopped:
                     if crawl.guest.bytes > most_mb * 10**6:
                         stopped = f"It stopped at the limit of {most_mb:,} MB (`sites.max_mb`)."
