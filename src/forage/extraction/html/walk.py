@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
 
 from forage.core.errors import ForageError
 from forage.core.patterns import regex
@@ -20,13 +19,23 @@ from forage.extraction.html import (
     tables,
     tabs,
 )
+from forage.extraction.html.appearance import (
+    HEADINGS,
+    are_separate,
+    fills_parent,
+    holds_blocks,
+    is_decoration,
+    is_member,
+    is_permalink,
+    opens_line,
+    picture_of,
+    stands_alone,
+)
 from forage.extraction.html.blocks import Block, Box, Frame, Kind, Layout, Style
-from forage.extraction.html.siblings import elements
 
 MOST_BLOCKS = 250_000
 MARKDOWN_TAG = "forage-markdown"
 
-_HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = """
     address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption
     figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li listing main menu nav noscript ol p
@@ -63,14 +72,12 @@ _CALLOUT_TAGS = frozenset({"div", "aside", "section", "details", "blockquote", "
 _CALLOUT_NAMES = ("data-callout-type", "data-callout", "data-type", "data-variant", "class", "aria-label")
 _LONGEST_HEADING = 600
 _LONGEST_CALLOUT = 30
-_FEW_CHILDREN = 16
 _BREAK: Style = (b.BREAK, "")
 _PERMALINKS = frozenset(
     {"#", "¶", "§", "🔗", "\u200b", "↩", "↩\ufe0e", "↩\ufe0f", "^", "↑", "◆", "ⓘ", "\uf0c1"}
 )
 _IMAGE_FILE = regex(r"\.(?:png|jpe?g|gif|webp|svg|avif)(?:$|[?#])", re.I)
 _LINE_ID = regex(r"__.*|(?:[Ll]C?|cb\d+-|.*line-?)?\d+")
-_NUMBER = regex(r"-?\d{1,9}")
 
 
 def walk(root: Element) -> Layout:
@@ -105,7 +112,7 @@ class _Walk:
                     data = node.data
                     if pieces:
                         if seam == 2 and (
-                            _are_separate(pieces[-1], data, styles[-1], style) or _opens_line(node, box)
+                            are_separate(pieces[-1], data, styles[-1], style) or opens_line(node, box)
                         ):
                             data = " " + data
                     elif data.isspace():
@@ -121,20 +128,20 @@ class _Walk:
                     hint = known[classes]
                 else:
                     hint = known[classes] = class_hints(classes or "")
-                if hint & _MAY_DECORATE and _is_decoration(node, hint):
+                if hint & _MAY_DECORATE and is_decoration(node, hint):
                     if identity:
                         self._add_mark(identity, node, box)
                     continue
                 kind = tag_kinds.get(tag)
                 if kind is None:
-                    kind = _BOX if "-" in tag and _holds_blocks(node) else _NAMED
+                    kind = _BOX if "-" in tag and holds_blocks(node) else _NAMED
                 elif kind == _CODE:
-                    kind = _BOX if not pieces and not style[0] and _stands_alone(node) else _STYLED
+                    kind = _BOX if not pieces and not style[0] and stands_alone(node) else _STYLED
                 elif kind == _CONTROL:
                     if not self._enters(node, tag, box, style):
                         continue
                     kind = _NAMED
-                elif identity and kind == _SPAN and box.tag != "p" and _is_member(node, identity):
+                elif identity and kind == _SPAN and box.tag != "p" and is_member(node, identity):
                     kind = _PLAIN_BOX
                 if kind <= _BOX:
                     if not style[0] & _ONE_LINE:
@@ -159,7 +166,7 @@ class _Walk:
                                 break
                             style = inner_style
                         elif kind == _ITEM:
-                            _open_item(box)
+                            numbering.open_item(box)
                         children = iter(node)
                         break
                     pieces.append(" ")
@@ -179,7 +186,7 @@ class _Walk:
                         ):
                             continue
                     # A link on part of a code span would cut the code in pieces.
-                    if target and (not style[0] & b.CODE or _fills_parent(node)):
+                    if target and (not style[0] & b.CODE or fills_parent(node)):
                         style = (style[0], target)
                 elif kind == _STYLED:
                     style = (style[0] | _STYLE_BITS[tag], style[1])
@@ -234,7 +241,7 @@ class _Walk:
         if self.pieces:
             if self.titled is None and len(node.attrs) == 1:
                 self.marks.append((name, len(self.pieces)))
-        elif blocks and blocks[-1].level and blocks[-1].box.parent is box and _is_permalink(node):
+        elif blocks and blocks[-1].level and blocks[-1].box.parent is box and is_permalink(node):
             anchors[name] -= 1
 
     def _flush(self, box: Box) -> None:
@@ -307,7 +314,7 @@ class _Walk:
             if 0 < len(alt) < 4 and not alt.isascii() and not alt.isalnum():  # An emoji.
                 pieces.append(alt)
                 styles.append(style)
-            elif picture := _picture(node, alt, box):
+            elif picture := picture_of(node, alt, box):
                 pieces.append("")
                 is_thumbnail = style[1] and not _IMAGE_FILE.search(style[1])
                 styles.append((b.IMAGE, "" if is_thumbnail else picture))
@@ -325,14 +332,12 @@ class _Walk:
         if role == pagers.ROLE:
             box.hints |= hints.CHROME | hints.PAGER
         if tag == "li":
-            _open_item(box)
+            numbering.open_item(box)
         elif tag in ("ul", "ol"):
             if parent.tag in ("ul", "ol"):  # Browsers indent it under the item before.
                 box.frame = parent.item or box.frame
-            if tag == "ol" and (start := _NUMBER.match(node.attr("start") or "")):
-                box.count = max(0, int(start[0]))
-            elif tag == "ol" and node.attr("reversed") is not None:
-                box.count = len(elements(node))
+            if tag == "ol":
+                numbering.open_list(box)
         elif tag in ("pre", "code", "xmp", "listing") or (
             box.hints & hints.LISTING and tag == "div" and code.is_listing(node)
         ):
@@ -381,9 +386,9 @@ class _Walk:
         return self._open_title(box, role, style)
 
     def _open_title(self, box: Box, role: str | None, style: Style) -> Style:
-        level = _HEADINGS.get(box.tag, 0)
+        level = HEADINGS.get(box.tag, 0)
         if role == "heading" and not level and box.element.select_one("p") is None:
-            level = _HEADINGS.get(f"h{box.element.attr('aria-level')}", 2)
+            level = HEADINGS.get(f"h{box.element.attr('aria-level')}", 2)
         if level:
             kind = Kind.HEADING
         elif box.hints & hints.SIGNATURE:
@@ -438,103 +443,3 @@ class _Walk:
                 self.layout.anchors.setdefault(name, box.start)
                 marked[name] = element
         return marked
-
-
-def _is_decoration(node: Element, hint: int) -> bool:
-    # Only a parent with few children is searched, or a page of such marks would take quadratic time.
-    parent = node.parent
-    siblings = chain(node.previous_siblings, node.next_siblings)
-    if not isinstance(parent, Element) or next(islice(siblings, _FEW_CHILDREN - 1, None), None) is not None:
-        parent = None
-    if hint & hints.CONTROL:
-        # Some themes wrap a heading's own words in its permalink.
-        text = node.text.strip()
-        if parent is not None and parent.tag in _HEADINGS and parent.text.strip() == text:
-            return False
-        return len(text) < 80 and node.select_one("pre, code") is None and node.tag not in ("pre", "code")
-    if hint & hints.GUTTER and node.tag not in ("pre", "code") and code.is_numbering(node.text):
-        return bool(parent and parent.select_one("pre, code, [class*=code]") and not node.select_one("code"))
-    return False
-
-
-def _are_separate(before: str, after: str, first: Style, second: Style) -> bool:
-    """Whether two touching elements are separate words that only a style sheet keeps apart."""
-    if (first[0] | second[0]) & (b.CODE | b.SUPER | b.SUB) or len(before) < 2 or len(after) < 2:
-        return False
-    if (
-        before[-1].isspace()
-        or before.endswith("::")
-        or before[-1] in "([{/-_.$“\"'@#"
-        or not (after[0].isalnum() or after[0] in "$€£")
-    ):
-        return False
-    return (not after[0].islower() and after[0] < "\u2e80") or bool(
-        first[1] and second[1] and first[1] != second[1]
-    )
-
-
-def _opens_line(text: Node, box: Box) -> bool:
-    """A box that is called lines has one in each of its children."""
-    return box.names.endswith("-lines") and text.parent is not None and text.parent.parent == box.element
-
-
-def _is_permalink(node: Element) -> bool:
-    return bool(node.attr("href")) and not any(map(str.isalnum, node.text))
-
-
-def _is_member(span: Element, identity: str) -> bool:
-    """A span of code after its own permalink is a line, though only a style sheet says so."""
-    if len(span) != 2 or type(link := span[0]) is not Element or type(declared := span[1]) is not Element:
-        return False
-    return declared.tag == "code" and link.attr("href") == f"#{identity}"
-
-
-def _fills_parent(node: Element) -> bool:
-    return node.previous_sibling is None and node.next_sibling is None
-
-
-def _holds_blocks(custom: Element) -> bool:
-    return custom.select_one("div, p, pre") is not None
-
-
-def _stands_alone(element: Element) -> bool:
-    """Whether a `code` element outside any `pre` is a listing of several lines."""
-    if element.select_one("pre"):
-        return False
-    if element.select_one("br, div, .line"):
-        return True
-    if "\n" not in element.text.strip():
-        return False
-    after = element.next_sibling
-    return after is None or not after.text.strip()
-
-
-def _open_item(item: Box) -> None:
-    parent = item.parent or item
-    if parent.tag == "ol":
-        item.frame = Frame(item.frame, _next_number(item.element, parent))
-        item.frame.restarts = parent.item is None
-    else:
-        item.frame = Frame(item.frame, "- ")
-    parent.item = item.frame
-
-
-def _next_number(item: Element, parent: Box) -> str:
-    if value := _NUMBER.match(item.attr("value") or ""):
-        parent.count = max(0, int(value[0]))
-    number = parent.count
-    parent.count = max(0, number + (1 if parent.element.attr("reversed") is None else -1))
-    return numbering.marker(number, parent.element)
-
-
-def _picture(image: Element, alt: str, box: Box) -> str:
-    """The image as "alt<newline>address", unless it is an icon or says nothing."""
-    if not alt and box.tag not in ("figure", "p"):
-        return ""
-    width = image.attr("width") or ""
-    if (width.isdecimal() and len(width) < 3 and int(width) <= 64 and box.parent) or "avatar" in (
-        image.attr("class") or ""
-    ):
-        return ""
-    address = image.attr("data-src") or image.attr("data-lazy-src") or image.attr("src") or ""
-    return f"{' '.join(alt.split())}\n{address}"
