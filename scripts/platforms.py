@@ -21,6 +21,7 @@ from uv import find_uv_bin
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs" / "platforms.md"
+UV = find_uv_bin()  # Before the threads: it uses `sysconfig`, whose first call is not thread-safe in 3.11.
 TABLE = re.compile(r"(?<=<!-- Written by scripts/platforms.py -->\n)(?:\|.*\n)*")
 PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
 
@@ -46,7 +47,7 @@ PLATFORMS = (
 
 
 def uv_pip(*arguments: str, requirements: str, **env: str) -> subprocess.CompletedProcess[str]:
-    command = [find_uv_bin(), "pip", *arguments, "--quiet", "--python", sys.executable]
+    command = [UV, "pip", *arguments, "--quiet", "--python", sys.executable]
     return subprocess.run(
         command, input=requirements, capture_output=True, text=True, cwd=ROOT, env=os.environ | env
     )
