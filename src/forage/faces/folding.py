@@ -5,8 +5,8 @@ import re
 from forage.core.patterns import regex
 
 _LEAST_ROOM = 24
-# A command in backticks stays on one line, so that it can be copied.
 _TWO_COLUMNS = regex(r"( *)(\S+(?: \S+)*) {2,}(\S+(?: \S+)*)")
+# A command in backticks stays on one line, so that it can be copied.
 _WORD = regex(r"(?:`[^`]*`|\S)+")
 
 

@@ -147,9 +147,10 @@ def _short_entries(partmap: PartMap, spellings: set[str]) -> Iterator[Section]:
             if not spellings.isdisjoint((cell, *options, *re.split(r"\s*[,(=|]\s*| / ", cell))):
                 yield Section(at, at + 1)
         elif block.kind == "text" and (item := _NAMED_ITEM.match(line)):
-            names = re.split(r"[,(=:]\s*", plain_title(item[2].lstrip("[")))
+            term = plain_title(item[2].lstrip("["))
+            names = re.split(r"[,(=:]\s*", term)
             if names[0].startswith("-"):
-                names += names_of(plain_title(item[2].lstrip("[")))
+                names += names_of(term)
             if not spellings.isdisjoint(names):
                 yield Section(at, _item_end(partmap, at, f"{item[1]} "))
 

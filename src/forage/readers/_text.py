@@ -13,14 +13,11 @@ _LARGE_TAGS = 150_000
 
 
 async def convert(body: Body, ctx: Context) -> Document:
-    is_large = page.FORMAT.sniff(body) and body.binary.count(b"<") > _LARGE_TAGS
-    return await ctx.compute(formats.convert, body, light=is_light(body), large=is_large)
-
-
-def is_light(body: Body) -> bool:
-    if formats.is_heavy(body):
-        return False
-    # Most large pages are large for their scripts and styles, which cost next to nothing.
     if page.FORMAT.sniff(body):
-        return body.binary.count(b"<") <= _LIGHT_TAGS
-    return len(body.data) <= _LIGHT_BYTES
+        # Most large pages are large for their scripts and styles, which cost next to nothing.
+        tags = body.binary.count(b"<")
+        is_small, is_large = tags <= _LIGHT_TAGS, tags > _LARGE_TAGS
+    else:
+        is_small, is_large = len(body.data) <= _LIGHT_BYTES, False
+    is_light = is_small and not formats.is_heavy(body)
+    return await ctx.compute(formats.convert, body, light=is_light, large=is_large)

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from forage.core import one_line
 from forage.core.patterns import regex
-from forage.extraction.office.package import Package, child, number
+from forage.extraction.office.package import Package, child, drawn_lines, number
 
 _PERCENT_FORMATS = {"9": "0%", "10": "0.00%"}
 # In a number format: text to show, in its three spellings; padding, a plus and colours; then anything else.
@@ -105,8 +105,7 @@ def text_boxes(package: Package, path: str) -> list[list[str]]:
 def _boxes(parent: Element) -> Iterator[str]:
     for element in parent:
         if element.tag == "txBody":
-            lines = ("".join(text.text or "" for text in line.iter("t")) for line in element.iter("p"))
-            yield one_line(" ".join(lines), 10_000)
+            yield one_line(" ".join(drawn_lines(element)), 10_000)
         elif element.tag != "Fallback":  # A notice for old editors.
             yield from _boxes(element)
 

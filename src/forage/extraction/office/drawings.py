@@ -6,7 +6,7 @@ from html import escape
 from xml.etree.ElementTree import Element
 
 from forage.extraction.office.flow import Flow, Run, table
-from forage.extraction.office.package import Package, child, number
+from forage.extraction.office.package import Package, child, drawn_lines, number
 
 DRAWINGS = ("chart", "relIds")
 
@@ -50,8 +50,7 @@ def _chart(chart: Element, flow: Flow) -> None:
 def _title(holder: Element) -> str:
     """Typed into the chart, or taken from a cell."""
     title = child(holder, "title")
-    lines = ["".join(text.text or "" for text in line.iter("t")) for line in title.iter("p")]
-    return " ".join([*lines, title.findtext(".//v") or ""]).strip()
+    return " ".join([*drawn_lines(title), title.findtext(".//v") or ""]).strip()
 
 
 def _is_on(switch: Element | None) -> bool:

@@ -32,6 +32,11 @@ def child(element: Element, *path: str) -> Element:
     return element
 
 
+def drawn_lines(holder: Element) -> list[str]:
+    """The paragraphs of a shape's or a chart's text."""
+    return ["".join(text.text or "" for text in line.iter("t")) for line in holder.iter("p")]
+
+
 def number(text: str | None, default: int = 0, most: int = 1_000_000) -> int:
     return min(int(text), most) if text and text.isascii() and text.isdigit() and len(text) < 18 else default
 

@@ -54,9 +54,14 @@ async def metadata(call: Call, url: str, label: str, parse: Callable[[Any], T], 
     return await call.offload(reply.parse_json, parse)
 
 
+def bare_version(asked: str) -> str:
+    """`v5.2.x` as `5.2`."""
+    return re.sub(r"^v|(?:\.[x*])+$", "", asked)
+
+
 def choose(label: str, asked: str, versions: Iterable[str]) -> str:
     """The version itself, or the newest release that begins with it: 5.2 means 5.2.7."""
-    wanted = re.sub(r"^v|(?:\.[x*])+$", "", asked)
+    wanted = bare_version(asked)
     ordered = sorted(versions, key=lambda v: (bool(re.fullmatch(r"[\d.]+", v)), _numbers(v)), reverse=True)
     if wanted in ordered and wanted.count(".") > 1:
         return wanted

@@ -1,18 +1,16 @@
 """Rust crates, whose documentation is built for every version by a site that also resolves versions."""
 
-import re
-
 from forage.config.sections import CRATE_DOCS
 from forage.core import ForageError
 from forage.runtime.call import Call
 from forage.sitesearch.guest import Guest
 from forage.sitesearch.origins import Place
-from forage.sitesearch.packages._releases import SECTION
+from forage.sitesearch.packages._releases import SECTION, bare_version
 
 
 async def find(call: Call, guest: Guest, name: str, version: str) -> Place:
     label, root = f"crates:{name}", call.context(SECTION).endpoint(f"{CRATE_DOCS.origins[0]}/")
-    number = re.sub(r"^v|(?:\.[x*])+$", "", version)
+    number = bare_version(version)
     # By Cargo's rules a bare 1.2 would admit 1.9.
     wanted = f"~{number}" if number and number.count(".") < 2 else number or "latest"
     reply = await guest.get(f"{root}{name}/{wanted}/")

@@ -221,6 +221,13 @@ class Choice:
             ):
                 self._take(box.start, box.end)
 
+    def _names_the_site(self, index: int, text_start: int) -> bool:
+        """A site's name is a link in a landmark. Far above the text, either is enough."""
+        is_link, in_landmark = bool(self.blocks[index].linked), not self.allowed[index]
+        if text_start - index < _NEAR_TITLE:
+            return is_link and in_landmark
+        return is_link or in_landmark
+
     def keep_headings(self) -> None:
         """A heading stays with its section, and the page's title with the page."""
         blocks, keep = self.blocks, self.keep
@@ -231,9 +238,7 @@ class Choice:
         first = keep.index(True) if True in keep else 0
         if not any(kept and block.level == 1 for block, kept in zip(blocks, keep, strict=True)):
             for index in range(min(first + 3, len(blocks) - 1), -1, -1):
-                # A site's name is a link or stands in a landmark. Far from the text, either rules it out.
-                signs = self.allowed[index] + (not blocks[index].linked)
-                if blocks[index].level == 1 and signs > (first - index >= _NEAR_TITLE):
+                if blocks[index].level == 1 and not self._names_the_site(index, first):
                     keep[index] = True
                     break
         last = len(keep) - 1
